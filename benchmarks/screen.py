@@ -7,6 +7,7 @@ from time import perf_counter
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
+from compopt_gui.views import turns
 from compopt_gui.window.application import application
 from compopt_gui.window.housekeeping import Housekeeping
 from compopt_gui.window.main_window import MainWindow
@@ -58,6 +59,7 @@ class Screen(QObject):
         """Paint what is waiting. `repaint` would skip it if the last paint was a moment ago."""
         self.application.sendPostedEvents(None, QEvent.Type.MetaCall)
         self.application.sendPostedEvents(None, QEvent.Type.UpdateRequest)
+        self.until(lambda: not turns.are_waiting(painting=True))
 
     def ready(self) -> None:
         tab = self.window.tab

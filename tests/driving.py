@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QFileDialog, QMessageBox
 
 from compopt_gui import api, preparing
-from compopt_gui.views.board import Backdrop
+from compopt_gui.views import turns
 from compopt_gui.window.main_window import MainWindow
 from compopt_gui.window.tasks import Tasks
 
@@ -198,7 +198,7 @@ class User:
 
 def finish_painting():
     """A new board paints its views in turn."""
-    while any(isinstance(w, Backdrop) and w.unpainted for w in QApplication.allWidgets()):
+    while turns.are_waiting():
         QTest.qWait(1)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from compopt_gui.contract.records import Array, Record, arrays_in
 from compopt_gui.contract.solver import Checkpoint, Frame
+from compopt_gui.runs import courtesy
 
 RUN_BUDGET = 256 * 2**20
 TOTAL_BUDGET = 1024 * 2**20  # for all open runs together
@@ -41,7 +42,7 @@ class Recording:
         self.size = 0
         self.thinnings = 0
         self._counted: set[int] = set()
-        self._series: tuple[list[Kept], int, dict[str, list[float]]] = (self.kept, 0, {})
+        self._series: tuple[list[Kept] | None, dict[str, Array]] = None, {}
         with _lock:
             _open.add(self)
 
@@ -59,11 +60,10 @@ class Recording:
     def adopt(self, kept: list[Kept]) -> None:
         """Take a saved run's frames, all of them."""
         for one in kept:
+            courtesy.give_way()
             _hide_from_collector(one)
         with _lock:
-            self.kept, self.size, self._counted = kept, 0, set()
-            for one in kept:
-                self._count(one)
+            self._replace(kept)
 
     def attach(self, kept: Kept, checkpoint: Checkpoint | None) -> None:
         """Give a saved run's frame the checkpoint that a re-run found, if there is room."""
@@ -84,21 +84,20 @@ class Recording:
         return min((one.frame for one in self.around(step)), key=lambda f: abs(f.step - step))
 
     def series(self) -> dict[str, Array]:
-        """`step`, `seconds`, `notable` and each of `Frame.values`, over the kept frames."""
-        with _lock:
-            source, done, columns = self._series
-            if source is not self.kept:
-                done, columns = 0, {}
-            for row, one in enumerate(self.kept[done:], done):
-                frame = one.frame
-                fixed = (("step", frame.step), ("seconds", one.seconds), ("notable", frame.notable))
-                for key, value in chain(fixed, frame.values.items()):
-                    column = columns.setdefault(key, [])
-                    column.extend([np.nan] * (row - len(column)))
-                    column.append(value)
-            rows = len(self.kept)
-            self._series = (self.kept, rows, columns)
-            return {k: np.array(v + [np.nan] * (rows - len(v)), float) for k, v in columns.items()}
+        """`step`, `seconds`, `notable` and each of `Frame.values`, over the kept frames.
+
+        It takes no lock: the window asks for it, and must not wait for another run's thinning.
+        """
+        kept, (source, columns) = self.kept, self._series
+        columns = columns if source is kept else _columns([])
+        if rest := kept[len(columns["step"]) :]:
+            parts = columns, _columns(rest)
+            columns = {
+                key: np.concatenate([p.get(key, np.full(len(p["step"]), np.nan)) for p in parts])
+                for key in columns | parts[1]
+            }
+            self._series = kept, columns
+        return {key: column.copy() for key, column in columns.items()}
 
     def _count(self, kept: Kept) -> None:
         self.size += _BOOKKEEPING
@@ -118,12 +117,29 @@ class Recording:
             if index % 2 == 0 or index == last or kept.pinned:
                 kept.checkpoint, spare = spare, None
                 spared.append(kept)
-        self.kept = spared
         self.thinnings += 1
-        self.size, self._counted = 0, set()
-        for kept in self.kept:
-            self._count(kept)
+        self._replace(spared)
         return True
+
+    def _replace(self, kept: list[Kept]) -> None:
+        self.kept, self.size, self._counted = kept, 0, set()
+        self._series = None, {}  # or it would keep the dropped frames alive
+        for one in kept:
+            courtesy.give_way()
+            self._count(one)
+
+
+def _columns(kept: list[Kept]) -> dict[str, Array]:
+    values = [one.frame.values for one in kept]
+    columns = {
+        "step": [one.frame.step for one in kept],
+        "seconds": [one.seconds for one in kept],
+        "notable": [one.frame.notable for one in kept],
+    } | {
+        key: [row.get(key, np.nan) for row in values]
+        for key in dict.fromkeys(chain.from_iterable(values))
+    }
+    return {key: np.array(column, float) for key, column in columns.items()}
 
 
 def _hide_from_collector(data: object) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from compopt_gui.contract.errors import check_limit
 from compopt_gui.contract.records import Array, Record
+from compopt_gui.runs import courtesy
 
 # Records may be shared, so a small file could hold more than anything can walk through.
 _MOST_PARTS = 100_000_000
@@ -24,6 +25,7 @@ def _size(value: Any, known: dict[int, int]) -> int:
     """How many parts a value has, with a shared record counted each time but vetted once."""
     if isinstance(value, Record):
         if id(value) not in known:
+            courtesy.give_way()
             declared = _declared(type(value).__name__)
             for name, (kinds, item_kinds) in declared.items():
                 part = getattr(value, name)

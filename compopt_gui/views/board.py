@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QSplitterHandle, QVBoxLayout, QWidget
 
-from compopt_gui.views import stage_for
+from compopt_gui.views import stage_for, turns
 from compopt_gui.views.card import Card, Panel
 from compopt_gui.views.chart import Chart
 from compopt_gui.views.pseudocode import Pseudocode
@@ -15,7 +15,6 @@ from compopt_gui.views.theme import Theme
 from compopt_gui.views.view import Pane, Scene, View
 
 GAP = 8
-_TURN_MS = 1
 _LEAP = 1.2  # times the width, as in going to full screen
 
 
@@ -48,31 +47,22 @@ class Backdrop(QWidget):
         self.column.setContentsMargins(GAP, GAP, GAP, GAP)
         self.column.setSpacing(GAP)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.unpainted: list[View] = []
-        self._turns = QTimer(self, interval=_TURN_MS)
-        self._turns.timeout.connect(self._paint_next)
+        self.cards: list[Card] = []
 
     @property
     def views(self) -> list[View]:
         """Those that have been shown."""
-        return [view for card in self.findChildren(Card) for view in card.views.values()]
+        return [view for card in self.cards for view in card.views.values()]
 
-    def paint_in_turn(self) -> None:
-        """Paint the views one by one: all at once, on top of making them, would be a stall."""
-        self.unpainted += [v for v in self.views if v.updatesEnabled() and v.isVisibleTo(self)]
-        for view in self.unpainted:
-            view.setUpdatesEnabled(False)
-        self._turns.start()
+    def fill_in_turn(self) -> None:
+        """Make and paint the cards' views one by one: all at once would be a stall."""
+        for card in self.cards:
+            card.wait()
+            turns.later(card, card.resume)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if 0 < _LEAP * event.oldSize().width() < self.width() and not self.printed:
-            self.paint_in_turn()
-
-    def _paint_next(self) -> None:
-        if self.unpainted:
-            self.unpainted.pop(0).setUpdatesEnabled(True)
-        else:
-            self._turns.stop()
+            self.fill_in_turn()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         on_paper = self.printed and not self.theme.dark
@@ -144,8 +134,8 @@ class Board(Backdrop):
 
     def enlarge_next(self) -> None:
         """Show each card alone in turn, and then all again."""
-        turns = [None, *(card for card in self.cards if card.applies), None]
-        self.enlarge(turns[turns.index(self.alone) + 1] if self.alone in turns else None)
+        order = [None, *(card for card in self.cards if card.applies), None]
+        self.enlarge(order[order.index(self.alone) + 1] if self.alone in order else None)
 
     def _show_cards(self) -> None:
         alone = self.alone if self.alone and self.alone.applies else None

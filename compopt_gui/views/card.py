@@ -59,7 +59,8 @@ class Card(Panel):
         self.views: dict[int, View] = {}  # those that have been made, by their tabs
         self._scene: Scene | None = None
         self._offered: list[bool] = []
-        self._printed = False
+        self._printed = self._waiting = False
+        self._model: Card | None = None  # whose pose is yet to be copied
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.setFont(theme.font(bold=True))
@@ -81,6 +82,23 @@ class Card(Panel):
         """The one in front."""
         index = self.tabs.currentIndex()
         return self.views.get(index) or self._make(index)
+
+    @property
+    def title(self) -> str:
+        return self.tabs.tabText(self.tabs.currentIndex())
+
+    def wait(self) -> None:
+        """Neither make nor paint a view until `resume`."""
+        self._waiting = True
+        for view in self.views.values():
+            view.setUpdatesEnabled(False)
+
+    def resume(self) -> None:
+        if self._waiting:
+            self._waiting = False
+            for view in self.views.values():
+                view.setUpdatesEnabled(True)
+            self._turn()
 
     def present(self, scene: Scene) -> None:
         self._scene = scene
@@ -111,8 +129,10 @@ class Card(Panel):
         return [self.tabs.tabText(index) for index, on in enumerate(self._offered) if on]
 
     def copy_pose(self, other: "Card") -> None:
-        if self.applies and other.applies and self.turn_to(other.view.title):
-            self.view.copy_pose(other.view)
+        """A card that waits does this when it resumes, so the other must live until then."""
+        if self.applies and other.applies and self.turn_to(other.title):
+            self._model = other
+            self._turn()
 
     def _make(self, index: int) -> View:
         view = self.views[index] = self._panes[index].make(self.theme)
@@ -193,18 +213,24 @@ class Card(Panel):
         self.menu.clear()
         self.menu.addAction("Reset zoom", self.view.reset_zoom)
         self.menu.addAction("Enlarge or restore", lambda: self.enlarge_requested.emit(self))
-        self.menu.addAction("Export picture…", lambda: self.export_requested.emit(self.view.title))
+        self.menu.addAction("Export picture…", lambda: self.export_requested.emit(self.title))
         self.menu.addActions(self.view.commands)
 
     def _turn(self) -> None:
-        if not self.applies:
+        if not self.applies or self._waiting:
             return
         self._stack.setCurrentWidget(self.view)
+        model, self._model = self._model, None
+        if model is not None and model.title == self.title:
+            model.resume()
+            self.view.copy_pose(model.view)
         for owner, tool in self._tools:
             tool.setHidden(self._printed or owner not in (None, self.view))
         self._relabel()
 
     def _relabel(self) -> None:
+        if self._waiting:
+            return
         self.caption.set_text(self.view.caption)
         for above, legend in self._legends.items():
             legend.set_keys(self.view.legend if above == self.view.legend_above else ())

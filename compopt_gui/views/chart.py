@@ -4,6 +4,7 @@ It is painted as bands of one plot, which share the steps and their zoom. All bu
 cached as a picture, since only the playhead moves during playback.
 """
 
+import weakref
 from collections.abc import Sequence
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -69,7 +70,7 @@ class Chart(PlotView):
 
     def draw(self, scene: Scene) -> None:
         run = scene.run
-        shown = (id(run), scene.method, run and run.steps)
+        shown = (run and weakref.ref(run), scene.method, run and run.steps)
         same_run = shown[:2] == self._shown[:2]
         waiting = same_run and run and not run.result and perf_counter() < self._refreshed
         if shown != self._shown and not waiting:

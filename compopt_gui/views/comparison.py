@@ -131,7 +131,8 @@ class ComparisonBoard(Backdrop):
         ]
         panes = Pane(Overlay, lockstep), Pane(Results, runs)
         self.below = [Card(theme, [pane], bare=True) for pane in panes]
-        self.overlay, self.results = cast(Overlay, self.below[0].view), self.below[1].view
+        self.cards = [*(card for card, _ in self.sides), *self.below]
+        self.overlay = cast(Overlay, self.below[0].view)
         self.overlay.seek_requested.connect(self.seek_requested)
         across = Qt.Orientation.Horizontal
         self.rows = [
@@ -153,7 +154,7 @@ class ComparisonBoard(Backdrop):
 
     @property
     def view_title(self) -> str:
-        return self.sides[0][0].view.title
+        return self.cards[0].title
 
     def titles(self) -> list[str]:
         """The views that every run has."""

@@ -1,9 +1,10 @@
 """A widget as an image, or as an SVG or PDF drawing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
@@ -16,11 +17,18 @@ _SCREEN_DPI = 96
 
 def image_of(widget: QWidget, density: float = 1.0) -> QImage:
     """The widget with `density` image pixels to each of its own."""
+    return next(image_in_parts(widget, density, ()))
+
+
+def image_in_parts(widget: QWidget, density: float, parts: Sequence[QWidget]) -> Iterator[QImage]:
+    """The same image time and again: without these children, and then with one more each time."""
     image = QImage(widget.size() * density, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(density)
     image.fill(Qt.GlobalColor.transparent)
-    _paint(widget, image)
-    return image
+    regions = [QRegion(QRect(part.mapTo(widget, QPoint()), part.size())) for part in parts]
+    for region in (reduce(QRegion.subtracted, regions, QRegion(widget.rect())), *regions):
+        _paint(widget, image, region)
+        yield image
 
 
 def picture_of(widget: QWidget, suffix: str, density: float = 2.0) -> bytes | QImage:
@@ -48,7 +56,7 @@ def picture_of(widget: QWidget, suffix: str, density: float = 2.0) -> bytes | QI
     # Qt's SVG writer misplaces the clips of a widget that is painted straight into it.
     recorded = QPicture()
     with _uncached(widget):
-        _paint(widget, recorded)
+        _paint(widget, recorded, QRegion())
     with QPainter(device) as painter:
         painter.scale(recorded.logicalDpiX() / _SCREEN_DPI, recorded.logicalDpiY() / _SCREEN_DPI)
         recorded.play(painter)
@@ -71,9 +79,11 @@ def encoded(picture: bytes | QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _paint(widget: QWidget, device: QPaintDevice) -> None:
+def _paint(widget: QWidget, device: QPaintDevice, region: QRegion) -> None:
     with QPainter(device) as painter:
-        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        widget.render(
+            painter, region.boundingRect().topLeft(), region, QWidget.RenderFlag.DrawChildren
+        )
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Draws runs for export on a board of their own, at a chosen size and in a chosen theme."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -14,8 +14,9 @@ from compopt_gui.contract.errors import Cancelled, InputError, check_limit
 from compopt_gui.contract.parameters import Parameters, option
 from compopt_gui.runs.lockstep import Lockstep
 from compopt_gui.runs.pace import Pace
-from compopt_gui.views import picture
+from compopt_gui.views import picture, turns
 from compopt_gui.views.board import Board
+from compopt_gui.views.card import Card
 from compopt_gui.views.comparison import ComparisonBoard
 from compopt_gui.views.theme import TEXT_SIZE, Theme
 from compopt_gui.views.view import Scene
@@ -75,6 +76,8 @@ class Studio:
             if self.lockstep and len(runs) > 1
             else Board(problem, theme)
         )
+        for card in self.board.cards:
+            card.wait()  # it may not be in the picture
         self.board.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.board.setFixedSize(look.width, height)
         self.board.show()
@@ -101,9 +104,24 @@ class Studio:
         else:
             self.board.present(scenes)
 
-    def image(self, density: float | None = None) -> QImage:
+    def image(self) -> QImage:
         self._settle()
-        return picture.image_of(self.board, density or self.density)
+        return picture.image_of(self.board, self.density)
+
+    def preview(self, density: float, show: Callable[[QImage], object]) -> None:
+        """Make the image over several turns of the event loop, and show it unless closed since."""
+
+        def steps() -> Iterator[object]:
+            for card in self._cards():
+                card.resume()
+                yield None
+            self._settle()
+            for image in picture.image_in_parts(self.board, density, self._cards()):
+                yield image
+            if self.board.isVisible():
+                show(image)
+
+        turns.gradually(self.board, steps())
 
     def still(self, suffix: str) -> bytes | QImage:
         self._settle()
@@ -168,6 +186,11 @@ class Studio:
         if not found:
             raise InputError(f"There is no view {title!r}. Choose from: {', '.join(titles)}.")
 
+    def _cards(self) -> list[Card]:
+        return [card for card in self.board.cards if card.isVisible()]
+
     def _settle(self) -> None:
+        for card in self._cards():
+            card.resume()
         for _ in range(3):  # a layout's change can ask for another
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)

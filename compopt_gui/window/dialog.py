@@ -17,4 +17,4 @@ class Dialog(QDialog):
         self.setContentsMargins(12, 12, 12, 12)
         dress(self)
         self.tasks = Tasks(self)
-        self.finished.connect(self.tasks.close)
+        self.finished.connect(self.tasks.let_go)

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QPixmap
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel, QProgressBar
 
 from compopt_gui import api
@@ -15,7 +16,7 @@ from compopt_gui.contract.parameters import Option
 from compopt_gui.formats.film import FILMS
 from compopt_gui.formats.output import replacing
 from compopt_gui.runs.tables import step_range
-from compopt_gui.views import picture
+from compopt_gui.views import picture, turns
 from compopt_gui.views.studio import Look, Reel, Studio
 from compopt_gui.views.view import Scene
 from compopt_gui.window.controls import Notice, button, column, label, row
@@ -62,7 +63,7 @@ class ExportDialog(Dialog):
         footer = row(self.progress, None, button("Cancel", self.reject), self.export, grow=0)
         self.setLayout(column(row(side, self.preview), footer))
         self.finished.connect(self._leave_studio)
-        QTimer.singleShot(0, self, self._preview)
+        turns.later(self, self._preview)
 
     def _options(self, titles: list[str]) -> list[Option]:
         formats = tuple(suffix[1:].upper() for suffix in self._formats)
@@ -99,24 +100,21 @@ class ExportDialog(Dialog):
         except InputError as error:
             self.notice.say(str(error))
         self.export.setEnabled(self._studio is not None)
-        QTimer.singleShot(1, self, self._draw_preview)
-
-    def _draw_preview(self) -> None:
         if self._studio is not None:
             size, density = self._studio.board.size(), self._studio.density
-            fit = min(_PREVIEW[0] / size.width(), _PREVIEW[1] / size.height(), 1)
-            image = self._studio.image(max(1, fit * self.devicePixelRatio()))
-            shown = image.scaledToWidth(
-                round(size.width() * fit * self.devicePixelRatio()),
-                Qt.TransformationMode.SmoothTransformation,
-            )
-            shown.setDevicePixelRatio(self.devicePixelRatio())
-            self.preview.setPixmap(QPixmap.fromImage(shown))
             self.form.set_hints({"height": size.height(), "dpi": round(96 * density)})
             dots = size * density
             self.size_told.setText(
                 f"{dots.width():,} × {dots.height():,} dots, {size.width() / 96 * 2.54:.1f} cm wide"
             )
+            fit = min(_PREVIEW[0] / size.width(), _PREVIEW[1] / size.height(), 1)
+            fit *= self.devicePixelRatio()
+            self._studio.preview(max(1, fit), partial(self._show_preview, fit * size.width()))
+
+    def _show_preview(self, width: float, image: QImage) -> None:
+        shown = image.scaledToWidth(round(width), Qt.TransformationMode.SmoothTransformation)
+        shown.setDevicePixelRatio(self.devicePixelRatio())
+        self.preview.setPixmap(QPixmap.fromImage(shown))
 
     def _export(self) -> None:
         self.form.commit()

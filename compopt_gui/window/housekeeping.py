@@ -10,6 +10,7 @@ from functools import cache
 from PySide6.QtCore import QTimer
 
 from compopt_gui.runs import courtesy
+from compopt_gui.views import turns
 
 _LIBRARY = 60  # modules
 _SURVIVORS = 4000  # objects that have outlived a collection, before the next full one
@@ -29,7 +30,7 @@ class Housekeeping(QTimer):
         sys.setswitchinterval(2e-4)
         _watch_loading()
         self._survivors = self._modules = self._rounds = 0
-        self.timeout.connect(self._collect)
+        self.timeout.connect(lambda: turns.later(self, self._collect))
         self.start(_COLLECT_MS)
 
     def __exit__(self, *_: object) -> None:

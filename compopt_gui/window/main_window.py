@@ -12,6 +12,7 @@ from compopt_gui import problems
 from compopt_gui.contract.errors import Cancelled
 from compopt_gui.contract.wording import shorten
 from compopt_gui.formats.source import Source
+from compopt_gui.views import turns
 from compopt_gui.views.theme import Theme
 from compopt_gui.window import style
 from compopt_gui.window.closing import may_close
@@ -163,6 +164,9 @@ class MainWindow(QMainWindow):
         if is_offer and wants_key(self.focusWidget(), event):  # type: ignore[arg-type]
             event.accept()
             return True
+        if event.type() == QEvent.Type.UpdateRequest:
+            turns.paint(self, self._paint)
+            return True
         return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -194,6 +198,9 @@ class MainWindow(QMainWindow):
             tab.shut_down()
         for tasks in self.findChildren(Tasks):
             tasks.close()
+
+    def _paint(self) -> None:
+        super().event(QEvent(QEvent.Type.UpdateRequest))
 
     def _take(self, data: QMimeData | None) -> None:
         if data is None:

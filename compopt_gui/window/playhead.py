@@ -170,7 +170,7 @@ class Playhead(QObject):
 
     def close(self) -> None:
         self._halt()
-        self.tasks.close()
+        self.tasks.let_go()
 
     def _halt(self) -> None:
         self.direction, self.following = 0, False

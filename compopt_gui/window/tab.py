@@ -12,6 +12,7 @@ from compopt_gui.contract.solver import Frame
 from compopt_gui.problems import Problem
 from compopt_gui.runs.importing import why_not_start
 from compopt_gui.runs.run import Run
+from compopt_gui.views import turns
 from compopt_gui.views.board import Board
 from compopt_gui.views.comparison import ComparisonBoard
 from compopt_gui.views.theme import Theme
@@ -84,7 +85,7 @@ class ProblemTab(QWidget):
     def set_theme(self, theme: Theme) -> None:
         old = self.board
         for widget in filter(None, (old, old.editor)):
-            discard(widget)
+            widget.hide()
             # Out of reach of the restyling; with no parent, Python could delete it at any moment.
             widget.setParent(self.window())
         self.board = self._make_board(theme)
@@ -94,7 +95,8 @@ class ProblemTab(QWidget):
             self.board.copy_pose(old)
         if self.comparison is not None:
             self.comparison.set_theme(theme)
-        self.board_on_show.paint_in_turn()
+        for widget in filter(None, (old, old.editor)):
+            turns.later(widget, widget.deleteLater)  # once the new cards have copied their poses
 
     def run_or_stop(self) -> None:
         if self.solving.running:
@@ -121,7 +123,7 @@ class ProblemTab(QWidget):
     def compare(self, entries: list[Entry], lock: str = "progress") -> None:
         self.notice.say(cannot_compare(entries), "warning")
         if not self.notice.text:
-            front = (self.board.alone or next(c for c in self.board.cards if c.applies)).view.title
+            front = (self.board.alone or next(c for c in self.board.cards if c.applies)).title
             comparison = Comparison(entries, self.playhead, self.board.theme, lock)
             self.show_run(comparison.lead, 0)
             self.comparison = comparison
@@ -133,7 +135,6 @@ class ProblemTab(QWidget):
             self.result.show_entry(None)
             self._draw()
             comparison.turn_to(front)
-            comparison.board.paint_in_turn()
             self.playhead.play()
             self.changed.emit()
 
@@ -173,8 +174,6 @@ class ProblemTab(QWidget):
     def shut_down(self) -> None:
         self._end_comparison()
         self.playhead.close()
-        for owner in (self.inputs, self.solving):
-            owner.tasks.close()
 
     def _holds(self, opened: Opened) -> bool:
         return any(entry.opened is opened for entry in self.runs.entries)
@@ -219,6 +218,7 @@ class ProblemTab(QWidget):
     def _make_board(self, theme: Theme) -> Board:
         dress(self)
         board = Board(self.problem.name, theme)
+        board.fill_in_turn()
         self._main.insertWidget(0, board, 1)
         board.made.connect(self._listen_to)
         if board.stage.editor is not None:
@@ -276,10 +276,9 @@ class ProblemTab(QWidget):
                 self._drawn = progress
                 self.board.present(scene)
         elif self.inputs.current is not None:
-            is_first = self.board.scene is None
+            if self.board.scene is None:
+                self.board.fill_in_turn()
             self.board.present(self.input_scene(self.inputs.current))
-            if is_first:
-                self.board.paint_in_turn()
 
     def _note_bookmark(self) -> None:
         for entry in self.runs.entries:

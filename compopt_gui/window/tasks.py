@@ -11,6 +11,7 @@ from PySide6.QtCore import QEventLoop, QObject, QThread, QTimer, Signal
 
 from compopt_gui.contract.errors import Cancelled, InputError
 from compopt_gui.runs import courtesy
+from compopt_gui.views import turns
 
 Callback = Callable[[Any], object]
 _BEAT_MS = 8
@@ -116,9 +117,7 @@ class Tasks(QObject):
         self._running: dict[Task, str | None] = {}
         self._pulse = QTimer(self, interval=_BEAT_MS)
         self._pulse.timeout.connect(self._beat)
-        # By way of a timer, so that an outcome waits for the painting and the clicks that are due.
-        self._soon = QTimer(self, interval=0, singleShot=True)
-        self._soon.timeout.connect(self._collect)
+        self._is_orphan = False
 
     def start(
         self,
@@ -133,7 +132,7 @@ class Tasks(QObject):
             self.abandon(channel)
         task = Task(work, done, failed, progress)
         self._running[task] = channel
-        task.finished.connect(self._soon.start)
+        task.finished.connect(self._note_end)
         if not self._pulse.isActive():
             self._pulse.start()
             self._beat()
@@ -160,6 +159,18 @@ class Tasks(QObject):
         while self.current(channel) if channel else self._running:
             loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
 
+    def let_go(self) -> None:
+        """Abandon every task, for an owner that is about to be deleted, and wait for none."""
+        for task in self._running:
+            task.abandon()
+        if self._running:
+            heir: QObject = self
+            while parent := heir.parent():
+                heir = parent
+            self.setParent(heir)
+            self.blockSignals(True)
+            self._is_orphan = True
+
     def close(self) -> None:
         """Interrupt every task, and wait: Qt aborts the process if a thread outlives its object."""
         running, self._running = self._running, {}
@@ -173,10 +184,14 @@ class Tasks(QObject):
         if not self._running:
             self._pulse.stop()
 
+    def _note_end(self) -> None:
+        turns.later(self, self._collect)
+
     def _collect(self) -> None:
         if task := next((task for task in self._running if task.ended), None):
-            self._soon.start()  # for the next
             task.wait()
             del self._running[task]
+            if self._is_orphan and self.idle:
+                self.deleteLater()
             self.changed.emit()
             task.deliver()

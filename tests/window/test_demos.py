@@ -52,7 +52,7 @@ def test_compared_runs_are_locked_by_progress_step_or_time(user):
     user.choose(comparison.views, "Best tour")
     assert all(user.ink(card.view, "blue") > 100 for card, _ in comparison.board.sides)
     assert user.ink(comparison.board.overlay, "orange") > 20
-    assert ["Steps", "1,000", "4,000"] in comparison.board.results.rows
+    assert ["Steps", "1,000", "4,000"] in comparison.board.below[1].view.rows
     user.press("Z")
     assert not comparison.board.overlay.isVisible()
     user.press("Esc")
@@ -221,6 +221,7 @@ def test_cancelling_a_film_leaves_no_file(user, tmp_path):
     user.click(dialog.export)
     user.wait_until(lambda: list((tmp_path / "out").iterdir()))
     dialog.reject()
+    user.settle()
     assert not list((tmp_path / "out").iterdir())
 
 

@@ -16,6 +16,7 @@ from PySide6.QtOpenGL import QOpenGLFramebufferObject
 from compopt_gui.contract.records import Array
 
 _WITHOUT_OPENGL = ("offscreen", "minimal")
+_MOST_KEPT = 9_000_000  # pixels of frame buffer
 
 
 class Mesh(NamedTuple):
@@ -45,16 +46,18 @@ class _Renderer:
 
         self._gl = GL_1_1
         self._context, self._surface = context, surface
+        self._kept: QOpenGLFramebufferObject | None = None
 
     def render(self, shapes: Sequence[Shape], matrix: Array, size: QSize, density: float) -> QImage:
         gl = self._gl
         self._context.makeCurrent(self._surface)
-        buffer = QOpenGLFramebufferObject(size, QOpenGLFramebufferObject.Attachment.Depth)
+        buffer = self._buffer_for(size)
         buffer.bind()
-        gl.glViewport(0, 0, size.width(), size.height())
-        gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)
-        for ability in (gl.GL_DEPTH_TEST, gl.GL_POLYGON_OFFSET_FILL):
+        for limit in (gl.glViewport, gl.glScissor):
+            limit(0, 0, *size.toTuple())
+        for ability in (gl.GL_SCISSOR_TEST, gl.GL_DEPTH_TEST, gl.GL_POLYGON_OFFSET_FILL):
             gl.glEnable(ability)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)
         gl.glDepthFunc(gl.GL_LEQUAL)
         gl.glPolygonOffset(1, 1)  # lines that lie on a mesh stay in sight
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
@@ -67,9 +70,24 @@ class _Renderer:
         for shape in shapes:
             if len(shape.vertices):
                 self._draw(shape, density)
-        image = buffer.toImage(False)
+        image = QImage(size, QImage.Format.Format_RGBA8888_Premultiplied)
+        pixels = _address(np.frombuffer(image.bits(), np.uint8))
+        gl.glReadPixels(0, 0, *size.toTuple(), gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels)
         buffer.release()
         return image
+
+    def _buffer_for(self, size: QSize) -> QOpenGLFramebufferObject:
+        """One is kept, since a software driver takes longer to make it than to draw in it."""
+        room = self._kept.size() if self._kept else QSize()
+        if self._kept and room.expandedTo(size) == room:
+            return self._kept
+        room = room.expandedTo(size)
+        is_modest = room.width() * room.height() <= _MOST_KEPT
+        made = QOpenGLFramebufferObject(
+            room if is_modest else size, QOpenGLFramebufferObject.Attachment.Depth
+        )
+        self._kept = made if is_modest else self._kept
+        return made
 
     def _draw(self, shape: Shape, density: float) -> None:
         gl, count = self._gl, len(shape.vertices)
