@@ -146,6 +146,7 @@ def main(minutes: float, seed: int = 0) -> int:
                 for dialog in screen.window.findChildren(QDialog):
                     dialog.reject()
                 move, screen.stall = visitor.rng.choice(visitor.moves), 0
+                screen.painted.clear()
                 try:
                     move()
                 except Exception:

@@ -12,6 +12,7 @@ from compopt_gui.contract.errors import InputError, check_limit
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.wording import shorten
 from compopt_gui.formats.zips import MALFORMED, open_zip, read_arrays, read_member, unpacked_size
+from compopt_gui.runs import courtesy
 from compopt_gui.runs.packing import Packer, Unpacker
 from compopt_gui.runs.vetting import vet
 
@@ -63,9 +64,12 @@ def _encoded(value: Any) -> Iterator[str]:
             yield from _encoded(item)
         yield "}"
     elif isinstance(value, list):
-        starts = range(0, len(value), _AT_ONCE)
-        parts = [json.dumps(value[k : k + _AT_ONCE], separators=(",", ":"))[1:-1] for k in starts]
-        yield f"[{','.join(parts)}]"
+        yield "["
+        for start in range(0, len(value), _AT_ONCE):
+            courtesy.give_way()
+            items = json.dumps(value[start : start + _AT_ONCE], separators=(",", ":"))
+            yield "," * bool(start) + items[1:-1]
+        yield "]"
     else:
         yield json.dumps(value)
 
@@ -106,4 +110,5 @@ def _write_pool(archive: zipfile.ZipFile, name: str, pool: list[Array]) -> None:
     with archive.open(f"{name}.npy", "w") as member:
         np.lib.format.write_array_header_1_0(member, header)
         for array in pool:
+            courtesy.give_way()
             member.write(np.ascontiguousarray(array, name).reshape(-1).data)

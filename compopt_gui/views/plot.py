@@ -124,6 +124,7 @@ class PlotView(View):
         self._extent: QRectF | None = None
         self._insets: tuple[float, ...] = ()
         self._zoomed = False
+        self._copied: QRectF | None = None  # until it is painted, its size would distort the range
         self.canvas = pg.GraphicsLayoutWidget()
         self.canvas.setBackground(theme.colour("card"))
         self.canvas.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -218,8 +219,8 @@ class PlotView(View):
 
     def copy_pose(self, other: Self) -> None:
         if other._zoomed:
-            self._zoomed = True
-            self.box.setRange(other.box.viewRect(), padding=0)
+            self._zoomed, self._copied = True, other._copied or other.box.viewRect()
+            self.box.setRange(self._copied, padding=0)
 
     def keep_range(self) -> None:
         """Leave the range as it is until the zoom is reset, as editing needs."""
@@ -262,6 +263,7 @@ class PlotView(View):
 
     def _paint(self, easel: Easel) -> None:
         assert self.scene is not None
+        self._copied = None
         self.sketch(easel)
         if self.hint and not self.scene.printed:
             easel.hint(self.hint)

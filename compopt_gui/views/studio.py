@@ -116,6 +116,8 @@ class Studio:
                 card.resume()
                 yield None
             self._settle()
+            for card in self._cards():
+                yield from card.view.prepare_picture()
             for image in picture.image_in_parts(self.board, density, self._cards()):
                 yield image
             if self.board.isVisible():

@@ -23,17 +23,13 @@ class _Queue(QTimer):
         super().__init__(QCoreApplication.instance(), interval=0, singleShot=True)
         self.jobs: deque[_Job] = deque()
         self.paints: deque[_Job] = deque()
-        self._painted = False
+        self.may_paint = True
         self.timeout.connect(self._take_turn)
 
-    def add(self, line: deque[_Job], job: _Job) -> None:
-        line.append(job)
-        if not self.isActive():
-            self.start()
-
     def _take_turn(self) -> None:
-        self._painted = bool(self.paints) and not (self._painted and self.jobs)
-        if line := self.paints if self._painted else self.jobs:
+        is_painting = bool(self.paints) and (self.may_paint or not self.jobs)
+        self.may_paint = not is_painting
+        if line := self.paints if is_painting else self.jobs:
             owner, call = line.popleft()
             self.start()  # the job may run an event loop of its own, or fail
             if isValid(owner):
@@ -48,7 +44,15 @@ def _queue() -> _Queue:
 
 def later(owner: QObject, call: Callable[[], object]) -> None:
     """Make the call after those that wait already, unless its owner has been deleted by then."""
-    _queue().add(_queue().jobs, _Job(owner, call))
+    _queue().jobs.append(_Job(owner, call))
+    _queue().start()
+
+
+def next_of_all(owner: QObject, call: Callable[[], object]) -> None:
+    """As `later`, but before anything else, even painting."""
+    _queue().jobs.appendleft(_Job(owner, call))
+    _queue().may_paint = False
+    _queue().start()
 
 
 def gradually(owner: QObject, steps: Iterator[object]) -> None:
@@ -64,7 +68,8 @@ def gradually(owner: QObject, steps: Iterator[object]) -> None:
 
 def paint(owner: QObject, call: Callable[[], object]) -> None:
     """As `later`, but painting has every other turn, however much else waits."""
-    _queue().add(_queue().paints, _Job(owner, call))
+    _queue().paints.append(_Job(owner, call))
+    _queue().start()
 
 
 def are_waiting(*, painting: bool = False) -> bool:

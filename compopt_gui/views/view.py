@@ -2,7 +2,7 @@
 
 import html
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
@@ -96,6 +96,10 @@ class View(QWidget):
     def applies(cls, scene: Scene) -> bool:
         """Whether this view has anything to say of such a scene; if not, it is not offered."""
         return True
+
+    def prepare_picture(self) -> Iterator[object]:
+        """Do ahead, by short stages, whatever would make the next painting slow."""
+        return iter(())
 
     def reset_zoom(self) -> None:
         """Show everything again."""

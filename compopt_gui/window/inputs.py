@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from compopt_gui import api
+from compopt_gui.contract.records import arrays_in
 from compopt_gui.examples import Example
 from compopt_gui.formats.inputs import Input
 from compopt_gui.formats.source import Source
@@ -16,7 +17,7 @@ from compopt_gui.views import layout_for
 from compopt_gui.window.tasks import Task, Tasks
 
 _EDITED = " (edited)"
-_MOST_UNDONE = 200
+_MOST_UNDONE, _MOST_UNDONE_BYTES = 200, 256 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,7 @@ class Opened:
     input: Input
     layout: Any
     description: str
+    size: int  # bytes of the instance's arrays
     sources: tuple[Source, ...] = ()
     example: Example | None = None
     values: Mapping[str, Any] = field(default_factory=dict)  # the example's, or the reader's
@@ -35,7 +37,18 @@ class Opened:
 def opened(problem: Problem, given: Input, **origin: Any) -> Opened:
     """Do the slow work that showing an input needs. For a worker thread."""
     layout = layout_for(problem.name, given.instance)
-    return Opened(given, layout, problem.describe(given.instance), **origin)
+    size = sum(array.nbytes for array in arrays_in(given.instance))
+    return Opened(given, layout, problem.describe(given.instance), size, **origin)
+
+
+def _newest(history: list[Opened]) -> list[Opened]:
+    """As much of the history as is worth its memory, and at least the last of it."""
+    sizes: dict[Opened, int] = {}
+    for depth, one in enumerate(reversed(history)):
+        sizes[one] = one.size + sum(len(source.data) for source in one.sources)
+        if depth and (depth == _MOST_UNDONE or sum(sizes.values()) > _MOST_UNDONE_BYTES):
+            return history[-depth:]
+    return history
 
 
 class Inputs(QObject):
@@ -139,7 +152,7 @@ class Inputs(QObject):
             if why == "recalled" or is_pasted or not new.edited:
                 self.displaced = old
         if self.current is not None and not merge:
-            self._earlier = [*self._earlier[-_MOST_UNDONE:], self.current]
+            self._earlier = _newest([*self._earlier, self.current])
         self.current, self._later = new, []
         self.changed.emit(why)
 
@@ -163,9 +176,8 @@ class Inputs(QObject):
 
     def _changed(self, old: Opened, instance: Any, **origin: Any) -> Opened:
         made = opened(self.problem, replace(old.input, instance=instance))
-        return replace(
-            old, input=made.input, layout=made.layout, description=made.description, **origin
-        )
+        kept = {name: getattr(old, name) for name in ("sources", "example", "values", "edited")}
+        return replace(made, **kept | origin)
 
     def _start(
         self,

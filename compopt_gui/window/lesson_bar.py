@@ -1,6 +1,7 @@
 """The open lesson: its caption and slide number, and making, opening and saving lessons."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from compopt_gui.examples import Demo
 from compopt_gui.lessons import Lesson, Slide
 from compopt_gui.problems import Problem
 from compopt_gui.runs.run import Run
+from compopt_gui.views import turns
 from compopt_gui.window.controls import action, ask, button, label, row, tool
 from compopt_gui.window.files import entry_of
 from compopt_gui.window.runs_panel import Entry
@@ -136,7 +138,7 @@ class LessonBar(QFrame):
                 self.lesson, self._entries = outcome
                 self._saved_revision = self.revision - (restored is not None)
                 self._window.presenter.suit_lesson()
-                self._show_slide()
+                turns.later(self, partial(self.turn, 0))
 
         self._window.files.work(work, done, "Preparing the lesson…", channel="lesson")
 

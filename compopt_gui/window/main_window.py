@@ -109,13 +109,12 @@ class MainWindow(QMainWindow):
         for other in self.tabs.values():
             if other is not tab and other.playhead.direction:
                 other.playhead.toggle()
-        if tab.board.theme != self.theme:
-            tab.set_theme(self.theme)
         self.pages.setCurrentWidget(tab)
         with QSignalBlocker(self.bar):
             self.bar.setCurrentIndex(self.problems.index(tab.problem))
         if not self.bar.hasFocus():
             tab.setFocus()
+        self._restyle_tab()
         self.refresh()
         return tab
 
@@ -132,7 +131,7 @@ class MainWindow(QMainWindow):
             self._dress()
             paint_icons(self, theme)
         self.lesson.caption.setFont(theme.font(14, bold=True))
-        self.tab.set_theme(theme)
+        self._restyle_tab()
         self.refresh()
 
     def switch_theme(self) -> None:
@@ -222,6 +221,10 @@ class MainWindow(QMainWindow):
         tab.runs.offer([self.menus.commands["save"], self.menus.commands["remove"]])
         self.pages.addWidget(tab)
         return tab
+
+    def _restyle_tab(self) -> None:
+        if self.tab.board.theme != self.theme:
+            turns.next_of_all(self, lambda: self.tab.set_theme(self.theme))
 
     def _dress(self) -> None:
         bars = (self.header, self.presenter, self.recovery, self.lesson)

@@ -84,7 +84,10 @@ class ProblemTab(QWidget):
 
     def set_theme(self, theme: Theme) -> None:
         old = self.board
-        for widget in filter(None, (old, old.editor)):
+        if theme == old.theme:
+            return
+        replaced = [old, old.editor, self.comparison and self.comparison.board]
+        for widget in filter(None, replaced):
             widget.hide()
             # Out of reach of the restyling; with no parent, Python could delete it at any moment.
             widget.setParent(self.window())
@@ -95,8 +98,9 @@ class ProblemTab(QWidget):
             self.board.copy_pose(old)
         if self.comparison is not None:
             self.comparison.set_theme(theme)
-        for widget in filter(None, (old, old.editor)):
-            turns.later(widget, widget.deleteLater)  # once the new cards have copied their poses
+        turns.later(old, old.deleteLater)  # once the new cards have copied their poses
+        if old.editor is not None:
+            discard(old.editor)
 
     def run_or_stop(self) -> None:
         if self.solving.running:

@@ -16,7 +16,7 @@ from compopt_gui.window.export_dialog import ExportDialog
 from compopt_gui.window.own_solver import CheckDialog, HandDialog
 from compopt_gui.window.step_dialog import StepDialog
 from compopt_gui.window.sweep_dialog import SweepDialog
-from tests.driving import LEFT, pixels_of
+from tests.driving import LEFT, finish_painting, pixels_of
 
 
 @pytest.fixture
@@ -129,6 +129,7 @@ def test_presenting_has_large_type_pinned_parameters_and_a_clicker(user, caption
     user.press("B")
     presenter = user.window.presenter
     user.press("F11")
+    user.settle()
     assert user.window.isFullScreen() and not user.tab.sidebar.isVisible()
     assert user.tab.board.theme.scale > 1 and user.window.minimumSizeHint().width() <= 1280
     user.press("PgUp")
@@ -150,6 +151,7 @@ def test_presenting_has_large_type_pinned_parameters_and_a_clicker(user, caption
     assert user.tab.entry.run.job.parameters.cooling == 0.5
     user.press("Esc")
     user.press("Esc")
+    user.settle()
     assert user.tab.sidebar.isVisible() and user.tab.board.theme.scale == 1
 
 
@@ -179,6 +181,7 @@ def test_every_tab_has_demos_that_open_with_one_click(user, problem):
     for command, demo in zip(commands, problem.demos, strict=True):
         command.trigger()
         user.window.files.tasks.finish()
+        finish_painting()
         for act in demo.acts:
             assert user.window.lesson.caption.text() == act.caption, user.tab.notice.text
             user.press("End")

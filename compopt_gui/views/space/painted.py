@@ -11,17 +11,21 @@ from compopt_gui.views.space.camera import projected
 from compopt_gui.views.space.render import Lines, Mesh, Shape
 
 _LIFT = 0.004  # in depth, so that lines that lie on a mesh stay in sight
+_AT_ONCE = 6000  # pieces
 _Piece = tuple[float, list[QPointF], list[int], float]  # depth, corners, colour and pen width
 
 
-def paint(shapes: Sequence[Shape], matrix: Array, size: QSize, density: float) -> QImage:
-    """As `render`."""
+def paint(shapes: Sequence[Shape], matrix: Array, size: QSize, density: float) -> Iterator[QImage]:
+    """As `render`, but by stages: it gives the image time and again, and last when it is done."""
     image = QImage(size * density, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
     pieces = [piece for shape in shapes for piece in _pieces(shape, matrix)]
+    pieces.sort(key=lambda piece: -piece[0])
     with QPainter(image) as painter:
         painter.scale(density, density)
-        for _, corners, colour, width in sorted(pieces, key=lambda piece: -piece[0]):
+        for done, (_, corners, colour, width) in enumerate(pieces):
+            if done % _AT_ONCE == 0:
+                yield image
             if len(corners) == 2:
                 painter.setPen(QPen(QColor(*colour), width))
                 painter.drawLine(*corners)
@@ -32,7 +36,7 @@ def paint(shapes: Sequence[Shape], matrix: Array, size: QSize, density: float) -
                 painter.drawConvexPolygon(corners)
             else:
                 painter.drawEllipse(corners[0], width / 2, width / 2)
-    return image
+    yield image
 
 
 def _pieces(shape: Shape, matrix: Array) -> Iterator[_Piece]:

@@ -1,6 +1,7 @@
 """The base of 3-D views: shapes in a box with axes, to orbit, zoom and pan."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -85,12 +86,27 @@ class SpaceView(PaintedView):
     def copy_pose(self, other: Self) -> None:
         self._move(other.camera)
 
+    def prepare_picture(self) -> Iterator[object]:
+        assert self.scene is not None
+        matrix, density = self._matrices()[1], self.devicePixelRatioF()
+        still = self._dragged is None and not self.scene.playing
+        if self.scene.printed:
+            density = 2.0 if self.width() > 1200 else 3.0
+        elif still and self.width() * self.height() * 4 * density**2 < _MOST_SMOOTHED:
+            density *= 2
+        imaged = (matrix.tobytes(), self.size(), density)
+        if imaged != self._imaged:
+            given = self.shapes, matrix, self.size(), density
+            for image in [render(*given)] if has_opengl() else paint(*given):
+                yield image
+            self._image, self._imaged = image, imaged
+
     def sketch(self, easel: Easel) -> None:
         """A view may paint more after this, over the shapes; see `project`."""
-        box, data = self._matrices()
-        axes = Axes(easel, self._spans, box)
+        deque(self.prepare_picture(), 0)
+        axes = Axes(easel, self._spans, self._matrices()[0])
         axes.draw_walls()
-        easel.image(easel.mapping.bounds, self._picture(data), smooth=True)
+        easel.image(easel.mapping.bounds, self._image, smooth=True)
         self.numbered = axes.draw_labels()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -141,17 +157,3 @@ class SpaceView(PaintedView):
         to_box = np.diag([*(1 / (high - low)), 1])
         to_box[:3, 3] = -(low + high) / 2 / (high - low)
         return box, box @ to_box
-
-    def _picture(self, matrix: Array) -> QImage:
-        assert self.scene is not None
-        density = self.devicePixelRatioF()
-        still = self._dragged is None and not self.scene.playing
-        if self.scene.printed:
-            density = 2.0 if self.width() > 1200 else 3.0
-        elif still and self.width() * self.height() * 4 * density**2 < _MOST_SMOOTHED:
-            density *= 2
-        imaged = (matrix.tobytes(), self.size(), density)
-        if imaged != self._imaged:
-            draw = render if has_opengl() else paint
-            self._image, self._imaged = draw(self.shapes, matrix, self.size(), density), imaged
-        return self._image
