@@ -9,6 +9,7 @@ import sys
 import tempfile
 import traceback
 from collections import Counter
+from importlib import import_module
 from pathlib import Path
 from time import perf_counter
 
@@ -19,6 +20,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from benchmarks.screen import Screen
+from compopt_gui import api
 from compopt_gui.runs import recording
 from compopt_gui.views.plot import PlotView
 from compopt_gui.window.main_window import MainWindow
@@ -31,11 +33,16 @@ _DIALOGS = ("picture", "film", "sweep", "table", "manual", "check")
 class Visitor:
     def __init__(self, window: MainWindow, folder: Path, seed: int) -> None:
         self.window, self.saved, self.rng = window, folder / "run.corun", random.Random(seed)
+        self.files = {
+            p.name: list(import_module(f"benchmarks.{p.name}").workloads(p.methods[0].name, folder))
+            for p in window.problems
+        }
         self.moves = [
             *(self.switch_tab, self.choose_example, self.choose_method, self.turn_card, self.undo),
             *(self.run, self.run, self.run, self.seek, self.seek, self.key, self.key, self.key),
             *(self.pick_run, self.save_or_open, self.compare, self.branch, self.switch_theme),
             *(self.present, self.open_dialog, self.play_demo, self.zoom, self.drag),
+            self.open_file,
         ]
 
     def switch_tab(self) -> None:
@@ -43,6 +50,12 @@ class Visitor:
 
     def choose_example(self) -> None:
         self.window.tab.inputs.choose(self.rng.choice(self.window.tab.problem.examples))
+
+    def open_file(self) -> None:
+        """Of classroom size, usual size or ten times that."""
+        tab = self.window.tab
+        workload = self.rng.choice(self.files[tab.problem.name])
+        tab.inputs.open(workload.files, api.only(workload.values, tab.problem.reading))
 
     def choose_method(self) -> None:
         methods = self.window.tab.method_panel.methods
@@ -138,9 +151,10 @@ def main(minutes: float, seed: int = 0) -> int:
     )
     stalls = []  # the longest after each move
     with Screen() as screen, tempfile.TemporaryDirectory() as folder:
+        visitor = Visitor(screen.window, Path(folder), seed)
         warm_up(screen.window)
         screen.until(lambda: screen.window.tasks.idle)
-        visitor, began = Visitor(screen.window, Path(folder), seed), perf_counter()
+        began = perf_counter()
         for tenth in range(1, 11):
             while perf_counter() - began < 6 * minutes * tenth:
                 for dialog in screen.window.findChildren(QDialog):

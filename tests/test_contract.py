@@ -118,6 +118,23 @@ def test_a_run_can_start_from_another_s_frame(run):
     assert problems.get(run.problem).check(run.instance, job.parameters, branch.result).valid
 
 
+@pytest.mark.parametrize(
+    ("problem", "method", "large", "small"),
+    [
+        ("tsp", "annealing", "places", "ring"),
+        ("motif", "search", "planted", "promoters"),
+        ("motif", "gibbs", "planted", "promoters"),
+        ("flow", "dinic", "karate", "textbook"),
+        ("svm", "smo", "moons", "recitation"),
+        ("embed", "kernel-estimation", "families", "places"),
+    ],
+)
+def test_a_frame_of_a_run_on_other_data_is_refused(problem, method, large, small):
+    other = co.solve(problem, co.example(problem, large), method=method, record=False)
+    with pytest.raises(co.InputError, match="start from"):
+        co.solve(problem, co.example(problem, small), method=method, start=other.frame(-1))
+
+
 @pytest.mark.parametrize("version", range(1, runfile.VERSION + 1))
 @pytest.mark.parametrize("problem", problems.names())
 def test_a_run_saved_by_every_release_opens_whole(problem, version):

@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from compopt_gui.contract.errors import Interrupted, never
+from compopt_gui.contract.errors import InputError, Interrupted, never
 from compopt_gui.contract.parameters import Parameters
 from compopt_gui.contract.records import Record
 
@@ -42,6 +42,12 @@ class Job(Generic[InstanceT, ParametersT]):
     recorded: bool = True  # when False only the last frame is asked for
     interrupted: Interrupted = never  # for set-up and long library calls to poll
     time_limit: float | None = None  # for a solver whose set-up is its real work, to heed itself
+
+
+def check_start(fits: object) -> None:
+    """For a solver to refuse a `Job.start` that its instance cannot have led to."""
+    if not fits:
+        raise InputError("The frame to start from is of a run on other data.")
 
 
 class Checkpoint(NamedTuple):

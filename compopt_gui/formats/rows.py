@@ -11,6 +11,7 @@ from itertools import chain, repeat
 
 import numpy as np
 
+from compopt_gui.contract import courtesy
 from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.records import Array
 from compopt_gui.formats.numerals import to_number, with_points
@@ -89,6 +90,7 @@ def batches(rows: list[str]) -> Iterator[tuple[slice, list[str]]]:
     """The rows a few at a time, with where they stand. The first is alone."""
     start, size = 0, 1
     while batch := rows[start : start + size]:
+        courtesy.give_way()
         yield slice(start, start + len(batch)), batch
         start += size
         length = max(len(batch[0]), len(batch[-1]), 1)

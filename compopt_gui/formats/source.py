@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Self
 from unicodedata import normalize
 
+from compopt_gui.contract import courtesy
 from compopt_gui.contract.errors import InputError, check_limit
 from compopt_gui.contract.wording import shorten
 from compopt_gui.formats.workbook import SIGNATURES, Sheet, read_sheet
@@ -79,6 +80,7 @@ def tidied(text: str) -> str:
 def pieces(text: str, start: int = 0) -> Iterator[str]:
     """The text in stretches of whole lines."""
     while start < len(text):
+        courtesy.give_way()
         end = text.find("\n", start + _PIECE) + 1 or len(text)
         yield text[start:end]
         start = end

@@ -8,11 +8,11 @@ from typing import IO, Any
 
 import numpy as np
 
+from compopt_gui.contract import courtesy
 from compopt_gui.contract.errors import InputError, check_limit
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.wording import shorten
 from compopt_gui.formats.zips import MALFORMED, open_zip, read_arrays, read_member, unpacked_size
-from compopt_gui.runs import courtesy
 from compopt_gui.runs.packing import Packer, Unpacker
 from compopt_gui.runs.vetting import vet
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from compopt_gui.contract.courtesy import give_way
 from compopt_gui.contract.records import Array, Record, parts
-from compopt_gui.runs.courtesy import give_way
 
 _NUMBER_KINDS = "biuf"
 

@@ -10,9 +10,9 @@ from itertools import chain
 
 import numpy as np
 
+from compopt_gui.contract import courtesy
 from compopt_gui.contract.records import Array, Record, arrays_in
 from compopt_gui.contract.solver import Checkpoint, Frame
-from compopt_gui.runs import courtesy
 
 RUN_BUDGET = 256 * 2**20
 TOTAL_BUDGET = 1024 * 2**20  # for all open runs together

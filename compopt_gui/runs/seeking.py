@@ -39,6 +39,10 @@ class Seeker:
                     return self._reach(step, interrupted).frame()
         return self._recording.nearest(step)
 
+    def rest(self) -> None:
+        """Free the solver until the next seek: with its caches, it can outweigh all the frames."""
+        self._solver = None
+
     def is_trusted(self, step: int) -> bool:
         """Whether `step` can be reached without first checking a re-run."""
         return self.exact and step <= self._trusted_to

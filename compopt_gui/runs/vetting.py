@@ -6,9 +6,9 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from compopt_gui.contract import courtesy
 from compopt_gui.contract.errors import check_limit
 from compopt_gui.contract.records import Array, Record
-from compopt_gui.runs import courtesy
 
 # Records may be shared, so a small file could hold more than anything can walk through.
 _MOST_PARTS = 100_000_000

@@ -9,7 +9,7 @@ from functools import cache
 
 from PySide6.QtCore import QTimer
 
-from compopt_gui.runs import courtesy
+from compopt_gui.contract import courtesy
 from compopt_gui.views import turns
 
 _LIBRARY = 60  # modules

@@ -75,6 +75,8 @@ class Playhead(QObject):
 
     def load(self, run: Run | None, step: int = 0) -> None:
         self._halt()
+        if self.run is not None and self.run is not run:
+            self.run.seeker.rest()
         self.run, self._pace, self.target = run, None, 0
         self.frame = run.recording.nearest(step) if run else None
         if run is None:
@@ -170,6 +172,8 @@ class Playhead(QObject):
 
     def close(self) -> None:
         self._halt()
+        if self.run is not None:
+            self.run.seeker.rest()
         self.tasks.let_go()
 
     def _halt(self) -> None:

@@ -108,17 +108,18 @@ class ProblemTab(QWidget):
         else:
             self.run()
 
-    def run(self, start: Frame | None = None) -> None:
+    def run(self) -> None:
         if ready := self._ready():
-            self.solving.start(*ready, start)
+            self.solving.start(*ready)
 
     def branch(self) -> None:
         """Run the form's method from the frame on show."""
+        ready = self._ready()  # first, since an input that is being read takes the frame away
         run, frame = self.playhead.run, self.playhead.frame
-        if self.entry and self.entry.opened is self.inputs.current and run and frame:
+        if ready and self.entry and self.entry.opened is ready[0] and run and frame:
             self.notice.say(why_not_start(run.method, frame))
             if not self.notice.text:
-                self.run(frame)
+                self.solving.start(*ready, frame)
 
     def import_trace(self, trace: Trace, *, follow: bool = False, compare: bool = False) -> None:
         if ready := self._ready():

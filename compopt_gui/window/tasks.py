@@ -9,8 +9,8 @@ from typing import Any
 
 from PySide6.QtCore import QEventLoop, QObject, QThread, QTimer, Signal
 
+from compopt_gui.contract import courtesy
 from compopt_gui.contract.errors import Cancelled, InputError
-from compopt_gui.runs import courtesy
 from compopt_gui.views import turns
 
 Callback = Callable[[Any], object]

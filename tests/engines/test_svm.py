@@ -287,10 +287,11 @@ def test_one_far_row_does_not_rule_out_smo(trial, monkeypatch):
     assert (run.frame(3).event == "newton") == (trial == 0)
 
 
-@pytest.mark.parametrize(("size", "c"), [(1e-5, 1), (1, 1e-9)])
-def test_tiny_features_or_a_tiny_c_converge(size, c):
+@pytest.mark.parametrize("method", ["auto", "interior-point", "multicategory"])
+@pytest.mark.parametrize(("size", "c"), [(1e-5, 1), (1e-8, 1), (1, 1e-9)])
+def test_tiny_features_or_a_tiny_c_converge(size, c, method):
     x, y = sample(257)
-    run = co.solve("svm", (size * x, y), kernel="linear", c=c, **RAW)
+    run = co.solve("svm", (size * x, y), method=method, kernel="linear", c=c, **RAW)
     assert run.result["stopped"] == "converged"
     assert run.result["objective"] == pytest.approx(2 * c * np.bincount(y).min(), rel=1e-4)
 

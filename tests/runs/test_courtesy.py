@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from compopt_gui.runs import courtesy
+from compopt_gui.contract import courtesy
 
 
 @pytest.fixture

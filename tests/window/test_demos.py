@@ -111,6 +111,15 @@ def test_controls_that_are_reached_by_tab_get_the_keys_that_work_them(user):
     assert user.tab.problem is user.window.problems[1]
 
 
+def test_no_run_branches_onto_an_input_that_was_still_being_read(user):
+    user.choose_method("annealing", iterations=3000)
+    user.run()
+    user.tab.inputs.choose(user.tab.problem.example("ring"))
+    user.click(user.tab.branch_button)
+    user.settle()
+    assert len(user.tab.runs.entries) == 1 and not user.tab.notice.text
+
+
 def test_a_run_branches_from_the_frame_on_show(user):
     user.choose_method("annealing", iterations=3000)
     user.run()

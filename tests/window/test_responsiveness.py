@@ -96,3 +96,13 @@ def test_undo_forgets_the_oldest_inputs_once_they_take_too_much_memory(user, mon
         user.command("undo")
         undone.append(user.tab.inputs.current.values["cities"])
     assert undone == [1003, 1002]
+
+
+def test_only_the_run_on_show_keeps_a_solver_for_seeking(user):
+    user.choose_method("annealing", iterations=100_000)
+    first = user.run()
+    kept = {one.frame.step for one in first.recording.kept}
+    user.go_to_step(next(step for step in range(90_000, 100_000) if step not in kept))
+    assert first.seeker._solver is not None
+    user.run()
+    assert first.seeker._solver is None

@@ -8,7 +8,7 @@ from compopt_gui.contract.errors import Cancelled
 from compopt_gui.contract.method import Axis, Curve, Line, Method, Plot
 from compopt_gui.contract.parameters import option
 from compopt_gui.contract.records import Array
-from compopt_gui.contract.solver import Job, Result
+from compopt_gui.contract.solver import Job, Result, check_start
 from compopt_gui.contract.wording import count, number, percent
 from compopt_gui.engines.blas import one_thread
 from compopt_gui.engines.embed.barrier import MOST_PAIRS, Barrier
@@ -75,6 +75,7 @@ class Estimator(Embedder[KernelEstimation]):
         if not isinstance(frame, EmbeddingFrame) or not frame.points.any():
             return classical_scaling(self.sample.table_by_paths(), 3)[0] if self.is_local else None
         points = np.zeros((self.job.instance.count, 3))
+        check_start(frame.order.max() < len(points))
         points[frame.order[: len(frame.points)]] = frame.points
         return points[self.sample.order[: self.sample.fitted]]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.records import Array
-from compopt_gui.contract.solver import Job, Result, Solver
+from compopt_gui.contract.solver import Job, Result, Solver, check_start
 from compopt_gui.engines.flow.certificate import certified_cut
 from compopt_gui.engines.flow.draining import maximum_flow
 from compopt_gui.engines.flow.frame import FlowFrame, cut_numbers, flow_result, sides_of
@@ -69,6 +69,7 @@ class GraphSolver(Solver[Any, Any]):
     def resume(self) -> None:
         """Take up the flow of the job's starting frame, if there is one."""
         if isinstance(start := self.job.start, FlowFrame):
+            check_start(len(start.flows) == len(self.units.capacities))
             flows, value = flow_within(self.network, self.units, self.units.counted(start.flows))
             self.residual.carry(self.state.room, flows, value)
             self.state.now["value"] = value

@@ -12,7 +12,7 @@ from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.method import Line, Method
 from compopt_gui.contract.parameters import Parameters, option
 from compopt_gui.contract.records import Array
-from compopt_gui.contract.solver import Job, Result, Solver
+from compopt_gui.contract.solver import Job, Result, Solver, check_start
 from compopt_gui.contract.wording import equation, number, shorten
 from compopt_gui.engines.jit import scalars
 from compopt_gui.engines.motif.chains import (
@@ -110,6 +110,7 @@ class Sampler(Solver[MotifSequences, Sampling]):
         sequences, start = self.job.instance, self.job.start
         sites = np.zeros((self.job.parameters.chains, sequences.count), np.int32)
         if isinstance(start, MotifFrame):
+            check_start(start.sites.shape[1] == sequences.count)
             same_chains = len(start.sites) == len(sites)
             for c, row in enumerate(sites):
                 source = ((0 if same_chains else start.leader) + c) % len(start.sites)

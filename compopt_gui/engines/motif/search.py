@@ -11,7 +11,7 @@ from compopt_gui.contract.errors import Cancelled, InputError
 from compopt_gui.contract.method import Axis, Curve, Line, Method, Plot
 from compopt_gui.contract.parameters import Parameters, option
 from compopt_gui.contract.records import Array
-from compopt_gui.contract.solver import Job, Result, Solver
+from compopt_gui.contract.solver import Job, Result, Solver, check_start
 from compopt_gui.contract.wording import count, number
 from compopt_gui.engines.motif.frame import (
     CONFIDENT,
@@ -142,8 +142,12 @@ class Searcher(Solver[MotifSequences, Search]):
         if not isinstance(start, MotifFrame) or not start.sites[start.leader].any():
             return None
         sites, width = start.sites[start.leader], int(start.widths[start.leader])
+        sequences = self.job.instance
+        check_start(
+            len(sites) == sequences.count and sequences.fit(abs(sites), width)[sites != 0].all()
+        )
         wanted = min(max(width, plan.narrowest), plan.widest)
-        counts = np.pad(counts_of(self.job.instance, sites, width), ((WIDEST, WIDEST), (0, 0)))
+        counts = np.pad(counts_of(sequences, sites, width), ((WIDEST, WIDEST), (0, 0)))
         first = WIDEST + (width - wanted) // 2
         return Model(
             shares_of(counts[first : first + wanted] + 0.5), 0.9, 0.5 if plan.both else 1.0, -1

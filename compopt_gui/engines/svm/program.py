@@ -99,15 +99,26 @@ class Program(NamedTuple):
 
         Gives the alphas and the equalities' multipliers, if they meet the KKT conditions.
         """
-        found, bounds, alphas = solver.multipliers(now), self.bounds, now.x.copy()
+        found, top = solver.multipliers(now), now.x.max()
+        reach = (found.upper - found.lower) / max(self.q.diagonal.mean(), 1 / top)
+        ridge = 1e-9 * (self.q.diagonal.mean() or 1.0)
+        exact = self._snapped(now.x, found.equalities, (-reach, reach), ridge, tol)
+        if exact or not now.status:
+            return exact
+        # Where Q is next to nothing, the margins hardly pin the alphas: move them only by a hair.
+        return self._snapped(now.x, found.equalities, (1e-9 * top,) * 2, 1e6 / top, tol)
+
+    def _snapped(
+        self, start: Array, multipliers: Array, near: tuple[Array, ...], ridge: float, tol: float
+    ) -> tuple[Array, Array] | None:
+        """As `settled`, for alphas so near to their lower and upper bounds."""
+        bounds, alphas = self.bounds, start.copy()
         stiffness = max(self.q.diagonal.mean(), 1 / alphas.max())
-        pull = found.upper - found.lower
-        low, high = alphas * stiffness < -pull, (bounds - alphas) * stiffness < pull
-        multipliers = found.equalities
+        low, high = alphas < near[0], bounds - alphas < near[1]
         for _ in range(_ROUNDS):
             alphas[low], alphas[high] = 0, bounds[high]
             free = np.flatnonzero(~(low | high))
-            multipliers = self._balance(alphas, multipliers, free)
+            multipliers = self._balance(alphas, multipliers, free, ridge)
             short = 1 - self.margins(alphas, multipliers)
             hair = 1e-13 * min(np.abs(alphas).max(), 1e4 / stiffness)
             under, over = alphas < hair, alphas > bounds - hair
@@ -123,7 +134,7 @@ class Program(NamedTuple):
             low, high = low & ~wrong, high & ~wrong
         return None
 
-    def _balance(self, alphas: Array, multipliers: Array, free: Array) -> Array:
+    def _balance(self, alphas: Array, multipliers: Array, free: Array, ridge: float) -> Array:
         """Move the free alphas as little as will put their rows on the margin."""
         if not free.size:
             return multipliers
@@ -134,8 +145,7 @@ class Program(NamedTuple):
         left, sizes, rows = np.linalg.svd(self.equalities[:, free], full_matrices=False)
         kept = sizes > 1e-9 * sizes[0]
         back, rows = left[:, kept] / sizes[kept], rows[kept]
-        ridge = np.full(len(free), 1e-9 * (q.diagonal.mean() or 1.0))
-        solve = part.factorise(ridge, rows[:0], rows)
+        solve = part.factorise(np.full(len(free), ridge), rows[:0], rows)
         for _ in range(3):
             short = self.price * (1 - self.margins(alphas, multipliers)[free])
             change, shift = solve(short, -(self.equalities @ alphas) @ back)

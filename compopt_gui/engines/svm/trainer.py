@@ -9,7 +9,7 @@ import numpy as np
 
 from compopt_gui.contract.errors import heed
 from compopt_gui.contract.records import Array
-from compopt_gui.contract.solver import Job, Result, Solver
+from compopt_gui.contract.solver import Job, Result, Solver, check_start
 from compopt_gui.contract.wording import count, number
 from compopt_gui.engines.svm.answer import svm_result
 from compopt_gui.engines.svm.audit import suits_single_precision
@@ -99,6 +99,7 @@ class Trainer(Solver[Samples, ParametersT]):
         alphas = np.zeros(training.samples.count)
         if not isinstance(start, SvmFrame) or start.fit.alphas.ndim > 1:
             return alphas[: training.count]
+        check_start(start.setting.rows.max() < len(alphas))
         alphas[start.setting.rows] = start.fit.alphas / (start.fit.rho if start.fit.rho > 0 else 1)
         return project(alphas[training.setting.rows], training.y, self.bounds)
 
