@@ -114,7 +114,7 @@ class Results(PaintedView):
         pass
 
     def sketch(self, easel: Easel) -> None:
-        draw_table(easel, easel.mapping.bounds, self.rows, bold=[1], headed=True)
+        draw_table(easel, easel.mapping.bounds, self.rows, bold=[0, 1], heading=SERIES)
 
 
 class ComparisonBoard(Backdrop):

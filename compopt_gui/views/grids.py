@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -89,9 +90,12 @@ def draw_table(
     rows: Sequence[Sequence[str]],
     *,
     bold: Collection[int] = (),
-    headed: bool = False,
+    heading: Sequence[str] = (),
 ) -> None:
-    """Ruled rows, each a name and its figures. The type shrinks until they fit."""
+    """Ruled rows, each a name and its figures. The type shrinks until they fit.
+
+    `heading` has the inks of the first row's figures, if that row heads the columns.
+    """
     theme, columns = easel.theme, list(zip(*rows, strict=True))
     pitch = min(box.height() / len(rows), theme.px(_TALLEST_ROW))
     widths = np.array([text_width(theme, column, NOTE + 1) + theme.px(10) for column in columns])
@@ -99,8 +103,11 @@ def draw_table(
     size = min(NOTE + 1, (NOTE + 1) * stretch, pitch / theme.scale / 1.4)
     rights = box.left() + stretch * widths.cumsum()
     for row, (name, *figures) in enumerate(rows):
-        y, ink = box.top() + (row + 0.5) * pitch, "muted" if headed and not row else "text"
+        y, inks = (
+            box.top() + (row + 0.5) * pitch,
+            cycle(heading if heading and not row else ["text"]),
+        )
         easel.rule(box.left(), box.right(), y + pitch / 2)
         easel.write(name, (box.left(), y), side="left", size=size)
         for right, figure in zip(rights[1:].tolist(), figures, strict=True):
-            easel.write(figure, (right, y), ink, "right", size=size, bold=row in bold)
+            easel.write(figure, (right, y), next(inks), "right", size=size, bold=row in bold)

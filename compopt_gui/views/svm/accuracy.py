@@ -102,7 +102,7 @@ class AccuracyView(SubjectView):
         left = curves.right() + px(24)
         figures = QRectF(left, matrix.top(), min(easel.width - left, px(300)), side)
         columns = [("", "Accuracy", "Balanced", "AUC"), *map(_figures, self.tallies)]
-        draw_table(easel, figures, list(zip(*columns, strict=True)), bold=[1], headed=True)
+        draw_table(easel, figures, list(zip(*columns, strict=True)), bold=[1], heading=["muted"])
 
     def _draw_matrix(self, easel: Easel, box: QRectF, names: list[str], gutter: float) -> None:
         theme, (name, counts, *_) = self.theme, self.tallies[-1]
