@@ -1,3 +1,3 @@
 """The vocabulary that every layer shares: records, parameters, solvers, methods and errors."""
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"

@@ -17,7 +17,7 @@ from compopt_gui.views import layout_for
 from compopt_gui.window.tasks import Task, Tasks
 
 _EDITED = " (edited)"
-_MOST_UNDONE, _MOST_UNDONE_BYTES = 200, 256 * 2**20
+_MOST_UNDONE, _MOST_UNDONE_BYTES = 200, 64 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Opened:
     input: Input
     layout: Any
     description: str
-    size: int  # bytes of the instance's arrays
+    sizes: Mapping[int, int]  # the bytes of each of the instance's arrays, by its `id`
     sources: tuple[Source, ...] = ()
     example: Example | None = None
     values: Mapping[str, Any] = field(default_factory=dict)  # the example's, or the reader's
@@ -37,15 +37,15 @@ class Opened:
 def opened(problem: Problem, given: Input, **origin: Any) -> Opened:
     """Do the slow work that showing an input needs. For a worker thread."""
     layout = layout_for(problem.name, given.instance)
-    size = sum(array.nbytes for array in arrays_in(given.instance))
-    return Opened(given, layout, problem.describe(given.instance), size, **origin)
+    sizes = {id(array): array.nbytes for array in arrays_in(given.instance)}
+    return Opened(given, layout, problem.describe(given.instance), sizes, **origin)
 
 
 def _newest(history: list[Opened]) -> list[Opened]:
     """As much of the history as is worth its memory, and at least the last of it."""
-    sizes: dict[Opened, int] = {}
+    sizes: dict[int, int] = {}  # what edits share is counted once
     for depth, one in enumerate(reversed(history)):
-        sizes[one] = one.size + sum(len(source.data) for source in one.sources)
+        sizes |= {**one.sizes, **{id(source): len(source.data) for source in one.sources}}
         if depth and (depth == _MOST_UNDONE or sum(sizes.values()) > _MOST_UNDONE_BYTES):
             return history[-depth:]
     return history

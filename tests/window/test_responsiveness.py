@@ -87,7 +87,8 @@ def test_a_preview_made_by_stages_is_the_picture(user, problem):
 
 def test_undo_forgets_the_oldest_inputs_once_they_take_too_much_memory(user, monkeypatch):
     user.choose_example("uniform", cities=1000)
-    monkeypatch.setattr(inputs, "_MOST_UNDONE_BYTES", 2.5 * user.tab.inputs.current.size)
+    size = sum(user.tab.inputs.current.sizes.values())
+    monkeypatch.setattr(inputs, "_MOST_UNDONE_BYTES", 2.5 * size)
     for cities in range(1001, 1005):
         user.fill(user.tab.input_panel.form, cities=cities)
         user.settle()

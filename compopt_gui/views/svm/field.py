@@ -15,6 +15,7 @@ from compopt_gui.views.svm.plane import Plane
 MOST_ENTRIES = 4_000_000  # of the samples
 MOST_CLASSES = 12
 _BUDGET = 800_000  # kernel values for a frame
+_BLOCK = 60_000  # of those at a time, which stay in the processor's cache
 _PRODUCT_BUDGET = 60_000_000  # multiplications, where the kernel splits into u and v
 
 
@@ -80,8 +81,11 @@ class Field:
             if kernel.is_linear:
                 sums = nodes @ (products.T @ columns)
             else:
-                own = ((nodes @ gram) * nodes).sum(axis=1, keepdims=True)
-                sums = kernel.of_products(nodes @ products.T, own, lengths) @ columns
+                across, blocks = products.T.copy(), []
+                for part in np.array_split(nodes, 1 + len(nodes) * len(lengths) // _BLOCK):
+                    own = ((part @ gram) * part).sum(axis=1, keepdims=True)
+                    blocks.append(kernel.of_products(part @ across, own, lengths) @ columns)
+                sums = np.vstack(blocks)
         return sums.astype(float).reshape(-1, *weights.shape[1:])
 
 
