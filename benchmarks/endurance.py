@@ -171,7 +171,8 @@ def main(minutes: float, seed: int = 0) -> int:
                 )
             print(
                 f"{minutes * tenth / 10:.1f} min: {_resident() / 2**20:,.0f} MB, "
-                f"of which kept frames {recording.total_size() / 2**20:,.0f} MB",
+                f"of which kept frames {recording.total_size() / 2**20:,.0f} MB; "
+                f"longest stall so far {max(stalls)}",
                 flush=True,
             )
     print(f"{len(stalls):,} moves; {sum(stall > 100 for stall, *_ in stalls)} stalls over 100 ms")
