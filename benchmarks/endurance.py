@@ -133,6 +133,14 @@ class Visitor:
         QTest.mouseMove(widget, end)
         QTest.mouseRelease(widget, Qt.MouseButton.LeftButton, pos=end)
 
+    def tidy_up(self) -> None:
+        self.window.lesson.close_lesson()
+        for tab in self.window.tabs.values():
+            tab.solving.stop()
+            tab.solving.tasks.finish()
+            for entry in tab.runs.entries[:]:
+                tab.forget(entry)
+
     def _spot(self) -> tuple[QWidget, QPoint]:
         shown = [view for view in self.window.tab.board_on_show.views if view.isVisible()]
         view = self.rng.choice(shown or [self.window.tab.timeline.slider])
@@ -175,6 +183,9 @@ def main(minutes: float, seed: int = 0) -> int:
                 f"longest stall so far {max(stalls)}",
                 flush=True,
             )
+        visitor.tidy_up()
+        screen.wait(11)  # freed memory goes back to the system every 10 s
+        print(f"With every run removed: {_resident() / 2**20:,.0f} MB")
     print(f"{len(stalls):,} moves; {sum(stall > 100 for stall, *_ in stalls)} stalls over 100 ms")
     print(f"The longest, in ms: {sorted(stalls, reverse=True)[:20]}")
     for error, times in errors.items():

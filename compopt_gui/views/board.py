@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QSplitterHandle, QVBoxLayout, QWidget
 
@@ -59,6 +59,10 @@ class Backdrop(QWidget):
         for card in self.cards:
             card.wait()
             turns.later(card, card.resume)
+
+    def event(self, event: QEvent) -> bool:
+        """A board for export is a window that is never seen, which Qt would paint all the same."""
+        return event.type() == QEvent.Type.UpdateRequest or super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if 0 < _LEAP * event.oldSize().width() < self.width() and not self.printed:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from os import PathLike
 from typing import Any
 
@@ -18,6 +19,7 @@ from compopt_gui.window.tasks import Task, Tasks
 
 _EDITED = " (edited)"
 _MOST_UNDONE, _MOST_UNDONE_BYTES = 200, 64 * 2**20
+_RECENT = 10  # further back, only edits and what they began from are kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,8 @@ def opened(problem: Problem, given: Input, **origin: Any) -> Opened:
 
 def _newest(history: list[Opened]) -> list[Opened]:
     """As much of the history as is worth its memory, and at least the last of it."""
+    older = [one for one, after in pairwise(history[: 1 - _RECENT]) if one.edited or after.edited]
+    history = [*older, *history[-_RECENT:]]
     sizes: dict[int, int] = {}  # what edits share is counted once
     for depth, one in enumerate(reversed(history)):
         sizes |= {**one.sizes, **{id(source): len(source.data) for source in one.sources}}

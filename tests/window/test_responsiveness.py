@@ -107,3 +107,9 @@ def test_only_the_run_on_show_keeps_a_solver_for_seeking(user):
     assert first.seeker._solver is not None
     user.run()
     assert first.seeker._solver is None
+
+
+def test_undo_keeps_old_edits_with_what_they_began_from_but_few_old_inputs():
+    history = [inputs.Opened(None, None, str(k), {}, edited=k in (3, 4)) for k in range(20)]
+    assert [int(one.description) for one in inputs._newest(history)] == [2, 3, 4, *range(10, 20)]
+    assert inputs._newest(history[:5]) == history[:5]

@@ -11,44 +11,55 @@ from compopt_gui.views.space.camera import projected
 from compopt_gui.views.space.render import Lines, Mesh, Shape
 
 _LIFT = 0.004  # in depth, so that lines that lie on a mesh stay in sight
-_AT_ONCE = 6000  # pieces
-_Piece = tuple[float, list[QPointF], list[int], float]  # depth, corners, colour and pen width
+_AT_ONCE = 2500  # pieces
 
 
 def paint(shapes: Sequence[Shape], matrix: Array, size: QSize, density: float) -> Iterator[QImage]:
     """As `render`, but by stages: it gives the image time and again, and last when it is done."""
     image = QImage(size * density, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
-    pieces = [piece for shape in shapes for piece in _pieces(shape, matrix)]
-    pieces.sort(key=lambda piece: -piece[0])
+    tables = []
+    for shape in shapes:
+        yield image
+        tables.append(_pieces(shape, matrix))
+    pieces = np.vstack(tables) if tables else np.zeros((0, 1))
+    order = np.argsort(-pieces[:, 0], kind="stable")
     with QPainter(image) as painter:
         painter.scale(density, density)
-        for done, (_, corners, colour, width) in enumerate(pieces):
-            if done % _AT_ONCE == 0:
-                yield image
-            if len(corners) == 2:
-                painter.setPen(QPen(QColor(*colour), width))
-                painter.drawLine(*corners)
-                continue
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(*colour))
-            if len(corners) == 3:
-                painter.drawConvexPolygon(corners)
-            else:
-                painter.drawEllipse(corners[0], width / 2, width / 2)
+        for first in range(0, len(order), _AT_ONCE):
+            yield image
+            for piece in pieces[order[first : first + _AT_ONCE], 1:].tolist():
+                _draw(painter, *piece)
     yield image
 
 
-def _pieces(shape: Shape, matrix: Array) -> Iterator[_Piece]:
-    seen, colours = projected(matrix, shape.vertices), np.atleast_2d(shape.colours)
-    colours = np.broadcast_to(colours, (len(seen), colours.shape[1]))
+def _draw(painter: QPainter, count: float, width: float, ink: float, *xy: float) -> None:
+    colour, start = QColor.fromRgba(int(ink)), QPointF(xy[0], xy[1])
+    if count == 2:
+        painter.setPen(QPen(colour, width))
+        painter.drawLine(start, QPointF(xy[2], xy[3]))
+        return
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    if count == 3:
+        painter.drawConvexPolygon([start, QPointF(xy[2], xy[3]), QPointF(xy[4], xy[5])])
+    else:
+        painter.drawEllipse(start, width / 2, width / 2)
+
+
+def _pieces(shape: Shape, matrix: Array) -> Array:
+    """A row for each triangle, segment or point: its depth, and what `_draw` takes."""
+    seen, given = projected(matrix, shape.vertices), np.atleast_2d(shape.colours)
+    colours = np.full((len(seen), 4), 255)
+    colours[:, : given.shape[1]] = given
     if isinstance(shape, Mesh):
         groups, width = np.asarray(shape.triangles), 0.0
         depths = seen[groups, 2].mean(axis=1)
     else:
         groups, width = np.arange(len(seen)).reshape(-1, 1 + isinstance(shape, Lines)), shape[2]
         depths = seen[groups, 2].min(axis=1) - _LIFT
-    points = [QPointF(x, y) for x, y in seen[:, :2].tolist()]
-    inks = colours[groups].mean(axis=1).astype(int)
-    for depth, group, ink in zip(depths.tolist(), groups.tolist(), inks.tolist(), strict=True):
-        yield depth, [points[index] for index in group], ink, width
+    count, pieces = groups.shape[1], np.zeros((len(groups), 10))
+    pieces[:, 0], pieces[:, 1:3] = depths, (count, width)
+    pieces[:, 3] = colours[groups].sum(axis=1) // count @ (1 << np.array([16, 8, 0, 24]))
+    pieces[:, 4 : 4 + 2 * count] = seen[groups, :2].reshape(-1, 2 * count)
+    return pieces
