@@ -51,7 +51,13 @@ class Housekeeping(QTimer):
             self._survivors = 0
             gc.collect()
         else:
-            self._survivors += len(gc.get_objects(0)) - gc.collect(1)
+            self._survivors += _count_young() - gc.collect(1)
+
+
+def _count_young() -> int:
+    """In one call, so that no worker runs while the list lives: a half-built tuple that is held
+    elsewhere cannot be resized, and its thread gets a `SystemError`."""
+    return sum(map(len, map(gc.get_objects, [0])))
 
 
 @cache

@@ -1,6 +1,8 @@
 """What keeps the window from stalling and its memory from growing. Nothing here is timed."""
 
+import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from compopt_gui.runs import recording
 from compopt_gui.views import turns
 from compopt_gui.views.studio import Look, Studio
-from compopt_gui.window import inputs
+from compopt_gui.window import housekeeping, inputs
 from compopt_gui.window.dialog import Dialog
 from compopt_gui.window.tasks import Tasks
 from tests.driving import finish_painting
@@ -113,3 +115,16 @@ def test_undo_keeps_old_edits_with_what_they_began_from_but_few_old_inputs():
     history = [inputs.Opened(None, None, str(k), {}, edited=k in (3, 4)) for k in range(20)]
     assert [int(one.description) for one in inputs._newest(history)] == [2, 3, 4, *range(10, 20)]
     assert inputs._newest(history[:5]) == history[:5]
+
+
+def test_counting_objects_does_not_break_a_tuple_that_a_worker_is_building(user):
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            built = pool.submit(sum, (len(tuple(k for k in range(500))) for _ in range(3000)))
+            while not built.done():
+                housekeeping._count_young()
+    finally:
+        sys.setswitchinterval(interval)
+    assert built.result() == 500 * 3000
