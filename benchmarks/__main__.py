@@ -6,7 +6,7 @@ from importlib import import_module
 from benchmarks.harness import COLUMNS
 from compopt_gui import problems
 
-every = [*(problem.name for problem in problems.every()), "core", "report", "wide"]
+every = [*(problem.name for problem in problems.every()), "core", "first_run", "report", "wide"]
 for wanted in sys.argv[1:] or every:
     name, _, only = wanted.partition(":")
     module = import_module(f"benchmarks.{name}")

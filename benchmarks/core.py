@@ -102,7 +102,7 @@ def _commands() -> Iterator[Row]:
                 "-m", "compopt_gui", "solve", problem.name, "--example", problem.examples[0].name
             )
             (ours, _), (bare, _) = race(command, timed(Path(folder, "bare.py")), budget=2.5)
-            yield Row(f"`compopt solve {problem.name}`, first example", ours, "bare numba", bare)
+            yield Row(f"`solve {problem.name}`, first example", ours, "bare numba", bare)
         tours = np.random.default_rng(0).permuted(np.tile(np.arange(57), (1000, 1)), axis=1)
         lines = "".join(f"{' '.join(map(str, tour))}\n" * 10 for tour in tours.tolist())
         Path(folder, "trace").write_text(lines * 100)

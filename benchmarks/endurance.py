@@ -160,7 +160,7 @@ def main(minutes: float, seed: int = 0) -> int:
     stalls = []  # the longest after each move
     with Screen() as screen, tempfile.TemporaryDirectory() as folder:
         visitor = Visitor(screen.window, Path(folder), seed)
-        warm_up(screen.window)
+        warm_up(screen.window, lambda: False)
         screen.until(lambda: screen.window.tasks.idle)
         began = perf_counter()
         for tenth in range(1, 11):

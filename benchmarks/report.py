@@ -1,6 +1,6 @@
-"""The three presets of `compopt sweep`, on the data sets that [Sweeps](sweeps.md) names. The report
-gives one run of each method; ours are the best and the median over the preset's seeds, and for
-Table 5.1 the median accuracies over 20 splits. Its comparison of motifs has no figures."""
+"""The three presets of `compopt-gui sweep`, on the data sets that [Sweeps](sweeps.md) names. The
+report gives one run of each method; ours are the best and the median over the preset's seeds, and
+for Table 5.1 the median accuracies over 20 splits. Its comparison of motifs has no figures."""
 
 from collections.abc import Iterator
 

@@ -1,8 +1,8 @@
 """Every method on fresh inputs of classroom size, usual size and ten times that, with default
 parameters and one thread. API is reading and solving, unrecorded, with warm kernels. Command is a
-whole `compopt solve` process, whose peak memory is given. Window is from Run to the recorded run's
-end, after Open has read and drawn the input. Seek is the slowest of five, until it is on screen.
-Stall is the window's longest in the row. A run marked * was cut off after 3 s."""
+whole `compopt-gui solve` process, whose peak memory is given. Window is from Run to the recorded
+run's end, after Open has read and drawn the input. Seek is the slowest of five, until it is on
+screen. Stall is the window's longest in the row. A run marked * was cut off after 3 s."""
 
 import subprocess
 import sys

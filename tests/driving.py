@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QFileDialog, QMessageBox
 
-from compopt_gui import api, preparing
+from compopt_gui import api
 from compopt_gui.views import turns
 from compopt_gui.window.main_window import MainWindow
 from compopt_gui.window.tasks import Tasks
@@ -19,8 +19,6 @@ class User:
     def __init__(self, qtbot, monkeypatch):
         self.qtbot, self._patch = qtbot, monkeypatch
         self.questions = []
-        # Compiling in this process, when first needed, is quicker than in a child for each method.
-        monkeypatch.setattr(preparing, "prepare_aside", lambda *_: None)
         monkeypatch.setattr(api, "warm_up", lambda *_: None)
         self.will_answer("Cancel")
         self.arrive()

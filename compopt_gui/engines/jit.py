@@ -4,116 +4,125 @@ A method's declaration and its kernels can therefore share a file, and the windo
 saved run replays without numba. Kernels release the GIL, and are cached on disk.
 """
 
-import hashlib
-import os
+import pickle
 import threading
 from collections.abc import Callable
-from functools import cache, cached_property, update_wrapper
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from functools import cached_property, update_wrapper
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from compopt_gui.contract import clock
+from compopt_gui.contract.errors import Cancelled
 from compopt_gui.contract.records import Array
+from compopt_gui.engines.compiling import cache, helpers
+
+if TYPE_CHECKING:
+    from compopt_gui.engines.compiling.compiler import Entry, Signature
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
-
-_ENGINES = Path(__file__).parent
-_SHARED_PACKAGES = ("qp",)
 _lock = threading.Lock()
 
 
-@cache
-def cache_folder(package: str) -> Path:
-    """Where the compiled kernels of `engines/<package>` are kept.
-
-    numba serves stale code when a callee in another file changes, so the folder is named after
-    all the source that a kernel may call: its own package's, and what the engines share.
-    """
-    sources = set(_ENGINES.glob("*.py"))
-    for name in (package, *_SHARED_PACKAGES):
-        sources.update((_ENGINES / name).rglob("*.py"))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources)))
-    root = os.environ.get("COMPOPT_CACHE") or user_cache_path("compopt", appauthor=False)
-    return Path(root) / "kernels" / f"{package}-{digest.hexdigest()[:16]}"
-
-
-@cache
-def _stop_the_clock_to_compile() -> None:
-    from numba.core import event
-
-    class Pauser(event.Listener):
-        def on_start(self, _: Any) -> None:
-            clock.pause()
-
-        def on_end(self, _: Any) -> None:
-            clock.resume()
-
-    event.register("numba:compiler_lock", Pauser())
-
-
-class _Kernel:
+class Kernel:
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         update_wrapper(self, function)
-        self._function = function
-        self._options = options
+        self._function, self._options = function, options
+        self._package = function.__module__.removeprefix(f"{__package__}.").partition(".")[0]
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self._options.get("forceinline"):
+            return self._function(*arguments)
+        return self._entry(*arguments)
+
+    def __reduce__(self) -> str:
+        return self._function.__qualname__
+
+    def build(self, signature: "Signature") -> bytes:
+        """Compile the kernel in this process, cache it, and return what was cached.
+
+        That names the kernel and the signature too, so that the app's build can compile the same
+        for other processors.
+        """
+        request = (self._function.__module__, self._function.__qualname__, signature)
+        content = pickle.dumps((request, self._entry.translate(signature)))
+        cache.write(self._package, self._entry.file_name(signature), content)
+        return content
 
     @cached_property
-    def dispatcher(self) -> Any:
-        import numba
+    def _entry(self) -> "Entry":
+        with clock.paused():
+            from compopt_gui.engines.compiling.compiler import Entry
 
-        package = self._function.__module__.removeprefix(f"{__package__}.").partition(".")[0]
-        with _lock:  # numba reads the setting while it makes the dispatcher
-            _stop_the_clock_to_compile()
-            users_folder = numba.config.CACHE_DIR
-            numba.config.CACHE_DIR = str(cache_folder(package))
-            try:
-                compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", **self._options)
-                return compile_(self._function)
-            finally:
-                numba.config.CACHE_DIR = users_folder
+            with _lock:
+                return Entry(self._function, self._options, self._provide)
+
+    @cached_property
+    def _callee(self) -> Any:
+        from compopt_gui.engines.compiling.compiler import callee
+
+        return callee(self._function, self._options)
 
     @property
     def _numba_type_(self) -> Any:
-        """Makes numba treat this object as its dispatcher when another kernel calls it."""
-        return self.dispatcher._numba_type_
+        """Makes numba treat this object as a dispatcher when another kernel calls it."""
+        return self._callee._numba_type_
 
-    def __call__(self, *arguments: Any) -> Any:
-        if self._options.get("no_cpython_wrapper"):
-            return self._function(*arguments)
-        return self.dispatcher(*arguments)
+    def _provide(self, signature: "Signature") -> None:
+        with clock.paused():
+            name = self._entry.file_name(signature)
+            content = cache.read(self._package, name) or self._built_by_helper(name, signature)
+            with _lock:
+                if signature in self._entry.overloads:  # another thread came first
+                    return
+                if content is None:
+                    self.build(signature)
+                else:
+                    self._entry.load(signature, pickle.loads(content)[1])
+
+    def _built_by_helper(self, name: str, signature: "Signature") -> bytes | None:
+        """None if there is no helper, or it failed: compiling here then works, or says why not."""
+        from compopt_gui.engines.compiling import compiler
+
+        if helpers.current is None:
+            return None
+        request = helpers.current.submit(name, self.build, signature)
+        compiler.start()  # meanwhile
+        try:
+            return helpers.result_of(request)
+        except Cancelled:
+            raise
+        except Exception:
+            return None
 
 
 def compiled(**options: Any) -> Callable[[FunctionT], FunctionT]:
     """A kernel decorator with further `numba.njit` options, such as `fastmath`."""
 
     def decorate(function: FunctionT) -> FunctionT:
-        return cast(FunctionT, _Kernel(function, options))
+        return cast(FunctionT, Kernel(function, options))
 
     return decorate
 
 
 def kernel(function: FunctionT) -> FunctionT:
     """A kernel that makes and returns no arrays, and so pays for no reference counting."""
-    return compiled(_nrt=False, no_cfunc_wrapper=True)(function)
+    return compiled(_nrt=False)(function)
 
 
 def vectorised(function: FunctionT) -> FunctionT:
     """A kernel whose sums may be reordered, which lets them use vector instructions."""
-    return compiled(_nrt=False, no_cfunc_wrapper=True, fastmath={"reassoc", "contract"})(function)
+    return compiled(_nrt=False, fastmath={"reassoc", "contract"})(function)
 
 
 def inline(function: FunctionT) -> FunctionT:
     """A small function that kernels inline. Called from Python, it runs as plain Python."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return compiled(_nrt=False, forceinline=True, **options)(function)
+    return compiled(_nrt=False, forceinline=True)(function)
 
 
 def allocating(function: FunctionT) -> FunctionT:
     """A kernel that may make and return arrays."""
-    return compiled(_nrt=True, no_cfunc_wrapper=True)(function)
+    return compiled(_nrt=True)(function)
 
 
 def scalars(**initial: float) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 PieceT = TypeVar("PieceT")
@@ -16,4 +17,5 @@ def side_by_side(
     if min(threads, len(listed)) <= 1:
         return list(map(work, listed))
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, listed))
+        context = copy_context()  # the run's clock, and what to do while a kernel compiles
+        return list(pool.map(lambda piece: context.copy().run(work, piece), listed))

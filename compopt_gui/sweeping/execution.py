@@ -16,7 +16,7 @@ from typing import Any
 from compopt_gui import api, problems
 from compopt_gui.contract import __version__
 from compopt_gui.contract.errors import Cancelled, InputError, Interrupted, never
-from compopt_gui.engines.jit import cache_folder
+from compopt_gui.engines.compiling.cache import folder as cache_folder
 from compopt_gui.formats.inputs import Input
 from compopt_gui.formats.output import to_json
 from compopt_gui.runs.provenance import checksum

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame, QInputDialog, QMenu
 
-from compopt_gui import lessons, preparing
+from compopt_gui import lessons
 from compopt_gui.contract.records import same
 from compopt_gui.examples import Demo
 from compopt_gui.lessons import Lesson, Slide
@@ -73,12 +73,7 @@ class LessonBar(QFrame):
         self._begin(make, {entry.run: entry for entry in restored})
 
     def play_demo(self, problem: Problem, demo: Demo) -> None:
-        def make(task: Task) -> Lesson:
-            for variant in (variant for act in demo.acts for variant in act.variants):
-                preparing.prepare_aside(problem, problem.method(variant.method), task.interrupted)
-            return lessons.stage_demo(problem, demo, task.interrupted)
-
-        self._begin(make)
+        self._begin(lambda task: lessons.stage_demo(problem, demo, task.interrupted))
 
     def add_slide(self) -> None:
         """Add the run or comparison on show, after the current slide."""

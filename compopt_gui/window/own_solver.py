@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
-from compopt_gui import api, checking, preparing
+from compopt_gui import api, checking
 from compopt_gui.formats.source import Source
 from compopt_gui.runs.by_hand import HandRun
 from compopt_gui.runs.importing import verdict_lines
@@ -69,7 +69,6 @@ class CheckDialog(Dialog):
         method, values, controls = request
 
         def work(task: Task) -> dict[str, Any]:
-            preparing.prepare_aside(problem, method, task.interrupted)
             return checking.judge(
                 problem, opened.input, path, method.name, values, controls, task.interrupted
             )
@@ -131,7 +130,6 @@ class HandDialog(Dialog):
         method, values, controls = self._request
 
         def work(task: Task) -> HandRun:
-            preparing.prepare_aside(problem, method, task.interrupted)
             return checking.begin_by_hand(
                 problem, given, method.name, values, controls, start or None
             )

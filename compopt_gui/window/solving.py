@@ -1,4 +1,4 @@
-"""Runs the solver on a worker thread, once its kernels are ready."""
+"""Runs the solver on a worker thread."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,6 +16,8 @@ from compopt_gui.window.inputs import Opened
 from compopt_gui.window.method_panel import Request
 from compopt_gui.window.runs_panel import Entry
 from compopt_gui.window.tasks import Task, Tasks
+
+Report = Callable[[Progress], None]
 
 
 class Solving(QObject):
@@ -41,9 +43,8 @@ class Solving(QObject):
         return self.tasks.current("solve") is not None
 
     def start(self, opened: Opened, request: Request, start: Frame | None = None) -> None:
-        def work(task: Task) -> Run:
-            self._compile(request.method, task)
-            return self._execute(opened, request, task, start=start, report=task.report)
+        def work(task: Task, report: Report) -> Run:
+            return self._execute(opened, request, task, start=start, report=report)
 
         self._record(opened, work)
 
@@ -59,9 +60,8 @@ class Solving(QObject):
         """Record another program's trace, and perhaps set its answer beside our own."""
         problem, given, (method, values, controls) = self.problem, opened.input, request
 
-        def work(task: Task) -> Run:
-            self._compile(method, task)
-            how = {"follow": follow, "interrupted": task.interrupted, "report": task.report}
+        def work(task: Task, report: Report) -> Run:
+            how = {"follow": follow, "interrupted": task.interrupted, "report": report}
             run = checking.replay(problem, given, trace, method.name, values, **how)  # type: ignore[arg-type]
             if compare:
                 task.report("Solving it ourselves, to compare…")
@@ -79,15 +79,24 @@ class Solving(QObject):
 
         self._record(opened, work)
 
-    def _compile(self, method: Method, task: Task) -> None:
-        if not preparing.is_prepared(self.problem, method):
-            task.report("Compiling the solver; this happens only once…")
-            preparing.prepare_aside(self.problem, method, task.interrupted)
-        task.report("")
-
-    def _record(self, opened: Opened, make: Callable[[Task], Run]) -> None:
+    def _record(self, opened: Opened, make: Callable[[Task, Report], Run]) -> None:
         def work(task: Task) -> tuple[Run, list[tuple[str, str]]]:
-            run = make(task)
+            steps = 0
+
+            def report(progress: Progress) -> None:
+                nonlocal steps
+                steps = progress.steps
+                task.report(progress)
+
+            def while_compiling() -> None:
+                # Stop waits for the kernel once there are steps that would be lost with the run.
+                if task.abandoned or (task.interrupted() and not steps):
+                    raise Cancelled
+                task.report("Compiling the solver; this happens only once…")
+
+            preparing.while_compiling.set(while_compiling)
+            task.report("")
+            run = make(task, report)
             return run, api.summary(run)
 
         def entry_for(run: Run) -> Entry:
@@ -114,6 +123,7 @@ class Solving(QObject):
 
         self._entry = None
         self.cancel_preview()
+        self.tasks.abandon("warm-up")  # what was asked for compiles first
         self.tasks.start(work, done, failed, progress=progress, channel="solve")
 
     def stop(self) -> None:
@@ -147,13 +157,10 @@ class Solving(QObject):
         """Compile a method if need be, and load it, so that Run starts at once."""
 
         def work(task: Task) -> None:
-            preparing.prepare_aside(self.problem, method, task.interrupted)
-            if not task.interrupted():
-                api.warm_up(self.problem, method, task.interrupted)
+            api.warm_up(self.problem, method, task.interrupted)
 
-        if method.name not in self._loaded:
-            self._loaded.add(method.name)
-            self.tasks.start(work)
+        if method.name not in self._loaded and not self.running:
+            self.tasks.start(work, lambda _: self._loaded.add(method.name), channel="warm-up")
 
     def _execute(self, opened: Opened, request: Request, task: Task, **how: Any) -> Run:
         method, values, controls = request

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QProgressBar
 
-from compopt_gui import api, preparing
+from compopt_gui import api
 from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.method import Variant
 from compopt_gui.contract.parameters import Option
@@ -149,8 +149,6 @@ class SweepDialog(Dialog):
             return
 
         def work(task: Task) -> Sweep:
-            for variant in sweep.variants:
-                preparing.prepare_aside(problem, problem.method(variant.method), task.interrupted)
             carry_out(sweep, interrupted=task.interrupted, report=task.report)
             return sweep
 

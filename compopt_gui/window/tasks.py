@@ -9,8 +9,9 @@ from typing import Any
 
 from PySide6.QtCore import QEventLoop, QObject, QThread, QTimer, Signal
 
+from compopt_gui import preparing
 from compopt_gui.contract import courtesy
-from compopt_gui.contract.errors import Cancelled, InputError
+from compopt_gui.contract.errors import Cancelled, InputError, heed
 from compopt_gui.views import turns
 
 Callback = Callable[[Any], object]
@@ -79,6 +80,7 @@ class Task(QThread):
     def run(self) -> None:
         if sys.platform == "linux":  # where Qt's priorities do nothing, and each thread has a nice
             os.nice(_NICE)
+        preparing.while_compiling.set(lambda: heed(self.interrupted))
         try:
             self._outcome = self._work(self)
         except MemoryError:

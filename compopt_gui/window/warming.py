@@ -1,9 +1,12 @@
 """After the first paint, gets every tab ready in the background, the one on show first."""
 
+from collections.abc import Callable
 from importlib import import_module
+from time import sleep
 from typing import TYPE_CHECKING
 
 from compopt_gui import preparing, views
+from compopt_gui.contract.errors import heed
 from compopt_gui.views.space.render import rehearsal
 from compopt_gui.window.tasks import Task
 
@@ -11,19 +14,27 @@ if TYPE_CHECKING:
     from compopt_gui.window.main_window import MainWindow
 
 
-def warm_up(window: "MainWindow") -> None:
+def warm_up(window: "MainWindow", is_busy: Callable[[], bool]) -> None:
     shown = [window.tab.problem]  # read by the worker, so that it never touches a widget
     window.bar.currentChanged.connect(lambda index: shown.append(window.problems[index]))
     every = [(problem, method) for problem in window.problems for method in problem.methods]
     rehearse = rehearsal()
 
+    def wait_for_runs(task: Task) -> None:
+        """What was asked for compiles first."""
+        while not task.interrupted() and is_busy():
+            sleep(0.05)
+        heed(task.interrupted)
+
     def work(task: Task) -> None:
+        wait_for_runs(task)
         rehearse()
         for problem, _ in every:
-            if not task.interrupted():
-                import_module(f"{views.__name__}.{problem.name}")
+            wait_for_runs(task)
+            import_module(f"{views.__name__}.{problem.name}")
         waiting = [pair for pair in every if not preparing.is_prepared(*pair)]
-        while waiting and not task.interrupted():
+        while waiting:
+            wait_for_runs(task)
             # Each tab's default method matters more than the others' later ones.
             problem, method = min(
                 waiting, key=lambda p: (p[0] is not shown[-1], p[0].methods.index(p[1]))
@@ -32,7 +43,8 @@ def warm_up(window: "MainWindow") -> None:
             task.report(
                 f"Compiling, once: {problem.title}, {method.title} ({done + 1}/{len(every)})"
             )
-            preparing.prepare_aside(problem, method, task.interrupted)
+            if not preparing.prepare_aside(problem, method, task.interrupted):
+                return  # with no cache to write to, each kernel is compiled when it is needed
             waiting.remove((problem, method))
 
     def ended(_: object) -> None:

@@ -18,11 +18,10 @@ from compopt_gui.window.trouble import Trouble, log_path
 
 CRASHING = """
 from PySide6.QtCore import QTimer
-from compopt_gui import load, preparing
+from compopt_gui import load
 from compopt_gui.formats.source import Source
 from compopt_gui.window.application import MainWindow, application
 from compopt_gui.window.housekeeping import Housekeeping
-preparing.prepare_aside = lambda *_: None
 app = application()
 window = MainWindow()
 tab = window.tab

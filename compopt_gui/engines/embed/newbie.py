@@ -10,6 +10,8 @@ import numpy as np
 
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.jit import allocating, kernel
+from compopt_gui.engines.qp.cholesky import factorise, solve_in_place
+from compopt_gui.engines.vectors import dot
 
 _STAGES = 7  # each takes a tenth of the last one's barrier
 _MOST_STEPS = 60
@@ -61,8 +63,6 @@ def _derivatives(
                 bend[a, e] += second * rows[i, a] * rows[i, e]
     for a in range(last + 1):
         bend[a, a] *= 1 + 1e-13
-        for e in range(a):
-            bend[e, a] = bend[a, e]
 
 
 @allocating
@@ -71,6 +71,7 @@ def _locate(rows: Array, b: Array) -> tuple[Array, Array]:
     size = rows.shape[1]
     point, trial, misses = np.zeros(size), np.empty(size), np.empty(len(b))
     slope, bend = np.empty(size), np.empty((size, size))
+    step, factor = np.empty(size), np.empty((size, size))
     point[-1] = 1.0
     room = _misses(rows, b, point, misses)
     for stage in range(_STAGES):
@@ -78,8 +79,11 @@ def _locate(rows: Array, b: Array) -> tuple[Array, Array]:
         height = _barrier(misses, room, mu)
         for _ in range(_MOST_STEPS):
             _derivatives(rows, misses, point, room, mu, slope, bend)
-            step = np.linalg.solve(bend, slope)
-            decrement, length = np.dot(step, slope), 1.0
+            for a in range(size):
+                step[a] = slope[a]
+            factorise(factor, bend)
+            solve_in_place(factor, step)
+            decrement, length = dot(step, slope), 1.0
             if decrement < _CENTRED:
                 break
             for _ in range(_MOST_STEPS):

@@ -128,10 +128,7 @@ class BoxProgram(Staircase):
         return z, g
 
     def aim(self) -> None:
-        self.multiplier_rate = _aim(
-            self.factor.r, self.factor.members, self._row, self.q.stored, self.q.slots,
-            self.held_rate, self.watch.rate, self._work, self._chosen,
-        )  # fmt: skip
+        self.multiplier_rate = self._respond(self.held_rate, self.watch.rate)
 
     def move(self, change: float) -> None:
         super().move(change)
@@ -152,14 +149,22 @@ class BoxProgram(Staircase):
         z, wanted = self.pairs()
         g, used = -self.c, np.flatnonzero(z)
         self.q.subtract(g, used, z[used])
-        mend = (g - wanted)[members]
-        self.multiplier = _solve(self.factor.r, members, self._row, mend, np.empty(len(mend)))
-        mended, give = z[members] + mend, watch.tolerance[members]
+        change = np.empty(len(g))
+        self.multiplier = self._respond(wanted - g, change)
+        mended, give = z[members] + change[members], watch.tolerance[members]
         if ((mended >= watch.low[members] - give) & (mended <= watch.high[members] + give)).all():
-            self.q.subtract(g, members, mend)
-            z[members] = mended
-        watch.value[:] = g - self.multiplier * self._row if self.equality else g
+            watch.value[:], z[members] = g + change, mended
+        else:
+            watch.value[:] = g - self.multiplier * self._row if self.equality else g
         watch.value[members] = z[members]
+
+    def _respond(self, slope_change: Array, change: Array) -> float:
+        """For a change in the basic variables' slopes g, fill in the `change` of those variables
+        and of the others' slopes. Return the change of the multiplier."""
+        return _aim(
+            self.factor.r, self.factor.members, self._row, self.q.stored, self.q.slots,
+            slope_change, change, self._work, self._chosen,
+        )  # fmt: skip
 
     def _enter(self, index: int) -> None:
         row, members = self.q[index], self.factor.members

@@ -95,7 +95,8 @@ class GeneralProgram(Staircase):
         if (pivot := -side * column[index]) <= _SINGULAR * length:
             column[index], still = 0, np.zeros(len(push))
             along = self.watch._replace(rate=column, low_rate=still, high_rate=still)
-            _, other, other_side = first_limit(along, 1.0, math.inf, 1e-9 * math.sqrt(length), 0)
+            least = 1e-9 * math.sqrt(length)
+            _, other, other_side = first_limit(along, 1.0, math.inf, least, 0)
             if other < 0:
                 self.ended = "infeasible" if self._is_slack(index) else "unbounded"
                 return

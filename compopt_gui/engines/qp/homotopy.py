@@ -51,7 +51,6 @@ def _reaches(w: Watch, i: int, way: float, remaining: float, least: float) -> tu
     return below, above
 
 
-@kernel
 def first_limit(
     watch: Watch, way: float, remaining: float, least_rate: float, first: int
 ) -> tuple[float, int, int]:
@@ -60,11 +59,18 @@ def first_limit(
     A limit that would hardly be passed even at the end of the way does not count. Of equally near
     limits the one with the least index wins, counting round from `first`.
     """
+    bits = watch.reach.view(np.int64)  # ordered as the numbers are, and their minimum vectorises
+    return _first_limit(watch, bits, way, remaining, least_rate, first)
+
+
+@kernel
+def _first_limit(
+    watch: Watch, bits: Array, way: float, remaining: float, least_rate: float, first: int
+) -> tuple[float, int, int]:
     reach, size = watch.reach, len(watch.value)
     for i in range(size):
         below, above = _reaches(watch, i, way, remaining, least_rate)
         reach[i] = below if below < above else above
-    bits = reach.view(np.int64)  # ordered as the numbers are, and their minimum vectorises
     least = bits[0]
     for i in range(size):
         least = min(least, bits[i])

@@ -7,15 +7,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
+from compopt_gui.engines.compiling.compiler import target
 from compopt_gui.engines.jit import inline
 
-_FEATURES = binding.get_host_cpu_features()
-LANES = 64 if _FEATURES.get("avx512f") else 32 if _FEATURES.get("avx") else 16
+_FEATURES = target()[2].split(",")
+LANES = 64 if "+avx512f" in _FEATURES else 32 if "+avx" in _FEATURES else 16
 _WHOLE = ir.VectorType(ir.IntType(32), LANES)
 MOST_TAGS = 2**14
 

@@ -17,7 +17,7 @@ _ROUNDER = 1.5 * 2**52  # adding it leaves a whole number in the low bits
 _LOG2_E, _LN2_HIGH, _LN2_LOW = math.log2(math.e), 0.6931471803691238, 1.9082149292705877e-10
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 
-fused = compiled(_nrt=False, no_cfunc_wrapper=True, fastmath={"contract"})
+fused = compiled(_nrt=False, fastmath={"contract"})
 
 
 class Compressed(NamedTuple):

@@ -99,6 +99,13 @@ def settle(roads: Roads, rules: Rules, walk: Walk) -> None:
     note_if_best(rules, walk)
 
 
+@kernel
+def _begin(roads: Roads, rules: Rules, walk: Walk, at_random: bool) -> None:
+    if at_random:
+        scatter(rules, walk)
+    settle(roads, rules, walk)
+
+
 @inline
 def next_move(rules: Rules, walk: Walk, hand: Hand) -> Move:
     if hand.a < 0:
@@ -164,9 +171,7 @@ class Walker(Solver[Cities, WalkT]):
         self.state = Walk(tour, tour.copy(), generators(job.seed), now)
         if isinstance(job.start, TourFrame):
             tour[:] = with_hub(cities, CLOSED, job.start.tour, closed=True)
-        else:
-            scatter(self.rules, self.state)
-        settle(self.roads, self.rules, self.state)
+        _begin(self.roads, self.rules, self.state, not isinstance(job.start, TourFrame))
         if cities.count <= 2 + cities.symmetric:  # there is only one tour
             self.stopped = "converged"
 

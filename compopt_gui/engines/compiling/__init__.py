@@ -1,0 +1,1 @@
+"""How a kernel becomes machine code: the compiler, the cache, and compiling in child processes."""
