@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Starts CompOpt from a checkout. The first start makes `.venv`; arguments go to `compopt`."""
+"""Starts CompOpt from a checkout. The first start makes `.venv`; arguments go to `compopt-gui`."""
 
 import os
 import sys

@@ -29,6 +29,6 @@ __all__ = [
 
 def show(*runs: "Run") -> None:
     """Open the window on these runs, and return when it is closed."""
-    from compopt_gui.window.application import launch
+    from compopt_gui.window import open_window
 
-    launch(runs=runs)
+    open_window(runs=runs)

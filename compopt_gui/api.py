@@ -91,16 +91,16 @@ def example(problem: str, name: str, **parameters: Any) -> Input:
     return problems.get(problem).example(name).make(parameters)
 
 
-def export(run: Run, path: str | PathLike[str]) -> None:
-    """Write a run's answer in the format that the file's extension names."""
-    writer = problems.get(run.problem).writer(path)
+def export(run: Run, path: str | PathLike[str], *, suffix: str | None = None) -> None:
+    """Write a run's answer in the format that `suffix`, or else the file's extension, names."""
+    writer = problems.get(run.problem).writer(suffix or path)
     with runfile.distrusting(run):
         if run.result.get("trace", {}).get("objective", 0) is None:
             raise InputError("This trace holds no valid answer to export.")
         with replacing(path) as draft:
             writer.write(run.instance, run.result, draft)
-    for suffix in writer.companions:
-        export(run, Path(path).with_suffix(suffix))
+    for companion in writer.companions:
+        export(run, Path(path).with_suffix(companion))
 
 
 def predict(run: Run, data: Any) -> problems.Rows:

@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -59,18 +59,17 @@ def virtual_python(*extras: str) -> Path:
     if python.exists() and all(stamp.exists() and stamp.read_text() == wanted for stamp in stamps):
         return python
     if not python.exists() or not list(python.parent.glob("pip*")):
-        _say(f"Making {VENV}")
+        say(f"Making {VENV}")
         advice = "On Debian or Ubuntu, run: sudo apt-get install -y python3-venv"
-        _run(
-            [sys.executable, "-m", "venv", "--clear", str(VENV)], f"Could not make .venv. {advice}"
-        )
-    _say("Installing CompOpt's libraries; this takes a few minutes, once")
+        run([sys.executable, "-m", "venv", "--clear", str(VENV)], f"Could not make .venv. {advice}")
+    say("Installing CompOpt's libraries; this takes a few minutes, once")
     project = f"{ROOT}[{','.join(extras)}]" if extras else str(ROOT)
-    _run(
-        [str(python), "-m", "pip", "install", "--editable", project],
+    run(
+        # Where the newest release has no wheel, as llvmlite's for Intel Macs, take an older one.
+        [str(python), "-m", "pip", "install", "--prefer-binary", "--editable", project],
         "The libraries could not be installed; see above. The first start needs a network.",
     )
-    _run([str(python), "-m", "compileall", "-q", str(ROOT / "compopt_gui")], "See above.")
+    run([str(python), "-m", "compileall", "-q", str(ROOT / "compopt_gui")], "See above.")
     for stamp in stamps:
         stamp.write_text(wanted)
     return python
@@ -80,22 +79,26 @@ def require_system_packages(*, window: bool = True, tests: bool = False) -> None
     """On Linux, install what is missing when run as root; otherwise say how to."""
     if sys.platform != "linux":
         return
-    needs = _DRAWING | (_WINDOW if window else {}) | (_TESTS if tests else {})
+    install_missing(_DRAWING | (_WINDOW if window else {}) | (_TESTS if tests else {}))
+
+
+def install_missing(needs: Mapping[str, str]) -> None:
+    """`needs` maps programs, libraries and absolute paths to the Debian packages that have them."""
     missing = [name for name in needs if not _is_present(name)]
     if not missing:
         return
     if not shutil.which("apt-get"):
-        _say(f"Install the packages that provide {', '.join(missing)} if something fails")
+        say(f"Install the packages that provide {', '.join(missing)} if something fails")
         return
     packages = " ".join(needs[name] for name in missing).split()
     install = ["apt-get", "install", "-y", "--no-install-recommends", *packages]
     if os.geteuid() != 0:
         command = f"sudo apt-get update && sudo {' '.join(install)}"
         raise SetUpError(f"Some system packages are missing. Install them with:\n  {command}")
-    _say(f"Installing {' '.join(packages)}")
+    say(f"Installing {' '.join(packages)}")
     os.environ.setdefault("DEBIAN_FRONTEND", "noninteractive")
     subprocess.run(["apt-get", "update", "-qq"], stdout=sys.stderr, check=False)
-    _run(install, "The system packages could not be installed; see above.")
+    run(install, "The system packages could not be installed; see above.")
 
 
 def hand_over(command: Sequence[str]) -> int:
@@ -111,6 +114,8 @@ def hand_over(command: Sequence[str]) -> int:
 
 
 def _is_present(name: str) -> bool:
+    if os.path.isabs(name):
+        return os.path.exists(name)
     if ".so" not in name:
         return shutil.which(name) is not None
     try:
@@ -120,10 +125,10 @@ def _is_present(name: str) -> bool:
     return True
 
 
-def _say(text: str) -> None:
+def say(text: str) -> None:
     print(f"==> {text}", file=sys.stderr, flush=True)
 
 
-def _run(command: Sequence[str], failure: str) -> None:
-    if subprocess.run(command, stdout=sys.stderr, check=False).returncode:
+def run(command: Sequence[str], failure: str, settings: Mapping[str, str] | None = None) -> None:
+    if subprocess.run(command, stdout=sys.stderr, env=settings, check=False).returncode:
         raise SetUpError(failure)

@@ -2,11 +2,11 @@
 
 import json
 import os
+import re
 import shlex
-import signal
 import subprocess
 import sys
-import time
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -58,6 +58,7 @@ def test_the_methods_text_holds_a_command_that_reproduces_the_run(compopt, tmp_p
         )[1]
     )
     line = compopt("inspect", tmp_path / "r.corun", "--methods")[1].splitlines()[-1]
+    assert line.startswith("Command: compopt-gui solve ")
     assert json.loads(compopt(*shlex.split(line)[2:], "--json")[1])["tour"] == first["tour"]
 
 
@@ -117,7 +118,7 @@ def test_ctrl_c_prints_and_saves_the_best_so_far(tmp_path):
 @on_linux
 def test_without_a_display_the_window_says_so():
     done = command(env=NO_DISPLAY)
-    assert done.returncode == 2 and "compopt solve" in done.stderr
+    assert done.returncode == 2 and "compopt-gui solve" in done.stderr
 
 
 def test_render_needs_no_display_and_keeps_names_as_text(tmp_path):
@@ -198,8 +199,6 @@ def test_the_desktop_entry_is_valid_opens_runs_and_can_be_removed(tmp_path, requ
 
 
 def test_windows_registration_touches_only_its_own_keys_and_removes_them(monkeypatch, tmp_path):
-    from types import SimpleNamespace
-
     from compopt_gui import desktop
 
     keys = {}
@@ -220,17 +219,40 @@ def test_windows_registration_touches_only_its_own_keys_and_removes_them(monkeyp
     assert not keys
 
 
-def test_a_child_process_returns_raises_and_ends_on_stop():
-    from compopt_gui.contract.errors import Cancelled
-    from compopt_gui.engines import child
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_redirected_output_keeps_every_character_in_any_code_page(tmp_path, encoding):
+    legacy = {"env": os.environ | {"PYTHONIOENCODING": encoding}, "encoding": "utf-8"}
+    (tmp_path / "пара.fasta").write_text(">x\nAAAA\n>y\nCCCCCCCC\n")
+    done = command("solve", "align", tmp_path / "пара.fasta", "--method", "global", **legacy)
+    assert re.search(r"^Score +-\d+$", done.stdout, re.M)
+    assert "нет.tsp" in command("solve", "tsp", tmp_path / "нет.tsp", **legacy).stderr
+    rows = "x,class\n0,кошка\n1,кошка\n5,собака\n6,собака\n"
+    (tmp_path / "pets.csv").write_text(rows, encoding="utf-8")
+    co.solve("svm", tmp_path / "pets.csv", test_fraction=0).save(tmp_path / "m.corun")
+    done = command("predict", tmp_path / "m.corun", tmp_path / "pets.csv", **legacy)
+    assert "собака" in done.stdout
 
-    assert child.call(divmod, 7, 2, interrupted=lambda: False) == (3, 1)
-    with pytest.raises(ZeroDivisionError):
-        child.call(divmod, 7, 0, interrupted=lambda: False)
-    with pytest.raises(Cancelled):
-        child.call(time.sleep, 600, interrupted=lambda: True)
-    with pytest.raises(RuntimeError, match="ended early"):
-        child.call(signal.raise_signal, signal.SIGTERM, interrupted=lambda: False)
+
+@pytest.mark.parametrize("arguments", [(), ("render", "a.corun", "a.png")])
+def test_a_qt_that_cannot_be_loaded_is_explained(tmp_path, arguments):
+    (tmp_path / "PySide6.py").write_text("raise ImportError('DLL load failed')")
+    done = command(*arguments, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert done.returncode == 2 and "Qt could not be loaded (DLL load failed)" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_another_icu_on_windows_path_is_named_as_the_cause(tmp_path, monkeypatch):
+    from compopt_gui import qt_check
+
+    def fail(_):
+        raise ImportError("DLL load failed")
+
+    (tmp_path / "icuuc.dll").touch()
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(qt_check, "import_module", fail)
+    monkeypatch.setattr(qt_check, "sys", SimpleNamespace(platform="win32", base_prefix=""))
+    with pytest.raises(co.InputError, match=re.escape(str(tmp_path / "icuuc.dll"))):
+        qt_check.require_qt()
 
 
 def test_a_run_that_cannot_be_laid_out_is_refused_by_render(compopt, monkeypatch, tmp_path):

@@ -1,11 +1,13 @@
 """Every command and every piece of Python in the manual runs, and its links lead somewhere."""
 
 import importlib.util
+import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,12 +15,13 @@ import pytest
 
 import compopt_gui as co
 from compopt_gui import problems
+from compopt_gui.cli import COMMANDS
 from compopt_gui.contract.records import same
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RECIPE = ROOT / "docs" / "adding-a-method.md"
-SET_UP = ("python3 main.py", "scripts/test")  # tests/test_installing.py and CI run these
+SET_UP = ("python3 main.py", "scripts/")  # tests/test_installing.py and CI run these
 
 
 def blocks(page, *languages):
@@ -26,12 +29,25 @@ def blocks(page, *languages):
     return [(language, code) for language, code in found if language in languages]
 
 
+def typed(line):
+    """Type a line into bash with this environment activated; on Windows, into cmd."""
+    scripts = Path(sysconfig.get_path("scripts"))
+    how = {"capture_output": True, "encoding": "utf-8", "check": False}
+    if os.name != "nt" and (scripts / "activate").exists():
+        activate = shlex.quote(str(scripts / "activate"))
+        return subprocess.run(["bash", "-c", f"source {activate}\n{line}"], **how)
+    how["env"] = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}"}
+    if os.name == "nt":
+        return subprocess.run(line.partition(" #")[0], shell=True, **how)
+    return subprocess.run(["bash", "-c", line], **how)
+
+
 @pytest.mark.parametrize(
     "page",
     [p for p in PAGES if p != RECIPE and blocks(p, "sh", "python")],
     ids=lambda page: page.stem,
 )
-def test_a_page_s_commands_run_in_order(page, compopt, qapp, tmp_path, monkeypatch):
+def test_a_page_s_commands_run_in_order_as_typed(page, qapp, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     for language, code in blocks(page, "sh", "python"):
@@ -39,10 +55,16 @@ def test_a_page_s_commands_run_in_order(page, compopt, qapp, tmp_path, monkeypat
             exec(code, names)
             continue
         for line in code.replace("\\\n", " ").splitlines():
-            program, *arguments = shlex.split(line, comments=True)
             if not line.startswith(SET_UP):
-                status, _, errors = compopt(*arguments)
-                assert (program, status) == ("compopt", 0), f"{line}\n{errors}"
+                done = typed(line)
+                assert done.returncode == 0, f"{line}\n{done.stderr}"
+
+
+def test_the_short_form_is_installed_but_no_page_or_message_relies_on_it():
+    assert "CompOpt" in typed(f"{'env ' * (os.name != 'nt')}compopt --version").stdout
+    short = re.compile(rf"(?<![\w-])compopt ({'|'.join(COMMANDS)})\b")
+    files = [*PAGES, *(ROOT / "compopt_gui").rglob("*.py")]
+    assert [file.name for file in files if short.search(file.read_text(encoding="utf-8"))] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -48,13 +48,13 @@ def test_the_wheel_works_outside_the_checkout_with_its_icons_fonts_and_manual(tm
     code = (
         "import os\n"
         "from compopt_gui.window.application import MainWindow, application\n"
-        "from compopt_gui.window.manual import pages_folder\n"
+        "from compopt_gui.resources import MANUAL\n"
         "app, window = application(), MainWindow()\n"
         "window.tab.inputs.tasks.finish()\n"
         "assert window.tab.board.scene and not app.windowIcon().pixmap(32).isNull()\n"
         "assert window.fontInfo().family() == 'Inter'\n"
-        "assert pages_folder().is_relative_to(os.getcwd())\n"
-        "assert (pages_folder() / 'tour.md').exists()\n"
+        "assert MANUAL.is_relative_to(os.getcwd())\n"
+        "assert (MANUAL / 'tour.md').exists()\n"
         "window.shut_down()\n"
     )
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)

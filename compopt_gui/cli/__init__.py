@@ -1,8 +1,7 @@
-"""The `compopt` command. Each subcommand is a module here with `main(arguments) -> int`."""
+"""The `compopt-gui` command. Each subcommand is a module here with `main(arguments) -> int`."""
 
 import atexit
 import gc
-import io
 import keyword
 import os
 import sys
@@ -10,8 +9,10 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import import_module
 
-from compopt_gui import __version__
+from compopt_gui.cli import streams
+from compopt_gui.contract import COMMAND, __version__
 from compopt_gui.contract.errors import InputError
+from compopt_gui.qt_check import require_qt
 
 COMMANDS = {
     "solve": "solve without a window",
@@ -31,19 +32,20 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 def main(arguments: Sequence[str] | None = None) -> int:
     given = list(sys.argv[1:] if arguments is None else arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a Windows pipe has no minus sign or arrows
+    streams.write_all_characters()
     try:
         if given and given[0] in COMMANDS:
             _collect_rarely()
+            if given[0] == "render":
+                require_qt()
             command = import_module(f"{__name__}.{_module(given[0])}")
             return int(command.main(given[1:]))
         return _open_window(given)
     except InputError as error:
-        print(f"compopt: {error}", file=sys.stderr)
+        streams.print_error(error)
         return 2
     except KeyboardInterrupt:
-        print("compopt: Interrupted; there is no answer yet.", file=sys.stderr)
+        streams.print_error("Interrupted; there is no answer yet.")
         return INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -62,13 +64,13 @@ def _module(command: str) -> str:
 
 def parser_for(command: str) -> ArgumentParser:
     description = COMMANDS[command].capitalize() + "."
-    return ArgumentParser(f"compopt {command}", description=description, allow_abbrev=False)
+    return ArgumentParser(f"{COMMAND} {command}", description=description, allow_abbrev=False)
 
 
 def _open_window(arguments: list[str]) -> int:
     parser = ArgumentParser(
-        "compopt",
-        usage="compopt [FILE...]\n       compopt COMMAND [--help] ...",
+        COMMAND,
+        usage="%(prog)s [FILE...]\n       %(prog)s COMMAND [--help] ...",
         description="Watch optimisation algorithms work. With no command, the window opens.",
         epilog="commands:\n" + "\n".join(f"  {name:17}{text}" for name, text in COMMANDS.items()),
         formatter_class=RawDescriptionHelpFormatter,
@@ -80,6 +82,6 @@ def _open_window(arguments: list[str]) -> int:
         if not os.path.exists(file):
             raise InputError(f"{file} is neither a file nor a command ({', '.join(COMMANDS)}).")
     gc.disable()  # the window collects on its own thread, and starts sooner without it
-    from compopt_gui.window.application import launch
+    from compopt_gui.window import open_window
 
-    return launch(files)
+    return open_window(files)

@@ -1,4 +1,4 @@
-"""`compopt check`."""
+"""`compopt-gui check`."""
 
 from collections.abc import Sequence
 

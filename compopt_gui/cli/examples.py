@@ -1,4 +1,4 @@
-"""`compopt examples`."""
+"""`compopt-gui examples`."""
 
 from collections.abc import Sequence
 

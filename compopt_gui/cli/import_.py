@@ -1,4 +1,4 @@
-"""`compopt import`."""
+"""`compopt-gui import`."""
 
 from collections.abc import Sequence
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""`compopt inspect`."""
+"""`compopt-gui inspect`."""
 
 import sys
 import warnings
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from compopt_gui import api
 from compopt_gui.cli import parser_for
+from compopt_gui.cli.streams import with_plain_minus
 from compopt_gui.cli.terminal import print_lines, print_result, print_warnings
 from compopt_gui.contract.wording import number
 from compopt_gui.formats.output import to_json, write_rows
@@ -56,5 +57,5 @@ def _print_step(run: Run, step: int, *, as_json: bool) -> None:
     if as_json:
         print(to_json({**vars(frame), "sentence": run.sentence(frame)}))
     else:
-        print(f"Step {frame.step:,} of {run.steps:,}: {run.sentence(frame)}")
+        print(with_plain_minus(f"Step {frame.step:,} of {run.steps:,}: {run.sentence(frame)}"))
         print_lines([("event", frame.event), *((k, number(v, 8)) for k, v in frame.values.items())])

@@ -1,4 +1,4 @@
-"""`compopt install-desktop`."""
+"""`compopt-gui install-desktop`."""
 
 from collections.abc import Sequence
 

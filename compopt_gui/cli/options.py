@@ -79,7 +79,7 @@ def given_work(
 
 def _given_input(problem: Problem, namespace: Namespace, values: dict[str, Any]) -> Input:
     if bool(namespace.files) == bool(namespace.example):
-        raise InputError("Give either input files or --example NAME (see `compopt examples`).")
+        raise InputError("Give either input files or --example NAME (see `compopt-gui examples`).")
     if namespace.files:
         return api.read(problem, [Path(file) for file in namespace.files], values)
     name, _, settings = namespace.example.partition(":")

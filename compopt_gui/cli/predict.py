@@ -1,4 +1,4 @@
-"""`compopt predict`."""
+"""`compopt-gui predict`."""
 
 import sys
 from collections.abc import Sequence

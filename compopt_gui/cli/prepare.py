@@ -1,10 +1,11 @@
-"""`compopt prepare`."""
+"""`compopt-gui prepare`."""
 
 import sys
 from collections.abc import Sequence
 
 from compopt_gui import preparing, problems
 from compopt_gui.cli import parser_for
+from compopt_gui.contract.errors import InputError
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -16,5 +17,9 @@ def main(arguments: Sequence[str]) -> int:
         for method in [problem.method(chosen.method)] if chosen.method else problem.methods:
             if not preparing.is_prepared(problem, method):
                 print(f"Compiling {problem.name} {method.name}", file=sys.stderr)
-                preparing.prepare(problem, method)
+                if not preparing.prepare(problem, method):
+                    raise InputError(
+                        "The cache folder cannot be written. Free some space, or set "
+                        "COMPOPT_CACHE to another folder."
+                    )
     return 0

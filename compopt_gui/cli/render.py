@@ -1,4 +1,4 @@
-"""`compopt render`."""
+"""`compopt-gui render`."""
 
 import os
 from collections.abc import Sequence

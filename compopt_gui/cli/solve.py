@@ -1,12 +1,11 @@
-"""`compopt solve`."""
+"""`compopt-gui solve`."""
 
-import sys
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
 from compopt_gui import api
-from compopt_gui.cli import INTERRUPTED, options, parser_for
+from compopt_gui.cli import INTERRUPTED, options, parser_for, streams
 from compopt_gui.cli.terminal import ProgressBar, gentle_interrupt, print_result
 from compopt_gui.contract.errors import Cancelled, InputError
 from compopt_gui.runs.importing import why_not_start
@@ -64,7 +63,7 @@ def main(arguments: Sequence[str]) -> int:
         try:
             write()
         except InputError as error:  # the other files and the printed result are still wanted
-            print(f"compopt: {error}", file=sys.stderr)
+            streams.print_error(error)
             status = 2
     print_result(run, as_json=chosen.json)
     return status

@@ -1,4 +1,4 @@
-"""`compopt sweep`."""
+"""`compopt-gui sweep`."""
 
 import sys
 from collections.abc import Sequence

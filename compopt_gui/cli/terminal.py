@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from compopt_gui import api, problems
+from compopt_gui.cli import streams
 from compopt_gui.formats.output import to_json
 from compopt_gui.runs.recorder import Progress
 from compopt_gui.runs.run import Run
@@ -67,7 +68,7 @@ def gentle_interrupt() -> Iterator[threading.Event]:
 def print_lines(lines: Sequence[tuple[str, str]]) -> None:
     width = max(len(label) for label, _ in lines)
     for label, text in lines:
-        print(f"{label:{width}}  {text}")
+        print(streams.with_plain_minus(f"{label:{width}}  {text}"))
 
 
 def print_warnings(warnings: Iterable[object]) -> None:

@@ -73,8 +73,10 @@ class Theme:
         return pen
 
     def font(self, size: float = TEXT_SIZE, *, bold: bool = False, mono: bool = False) -> QFont:
-        fixed = QFontDatabase.SystemFont.FixedFont
-        font = QFontDatabase.systemFont(fixed) if mono else QFont(_family())
+        _load_fonts()
+        font = QFont("JetBrains Mono" if mono else "Inter")
+        if mono:  # for a program that opens an exported SVG, and lacks the font
+            font.setStyleHint(QFont.StyleHint.Monospace)
         font.setPixelSize(self.px(size))
         font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
         font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
@@ -92,7 +94,6 @@ class Theme:
 
 
 @cache
-def _family() -> str:
-    for path in sorted((resources.FOLDER / "fonts").glob("*.otf")):
+def _load_fonts() -> None:
+    for path in sorted((resources.FOLDER / "fonts").glob("*.[ot]tf")):
         QFontDatabase.addApplicationFont(str(path))
-    return "Inter"

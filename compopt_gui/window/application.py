@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
@@ -55,9 +55,9 @@ class FileOpener(QObject):
         return False
 
 
-def launch(files: Sequence[str] = (), runs: Sequence[Run] = ()) -> int:
+def launch(files: Sequence[str], runs: Sequence[Run], is_compiling: Callable[[], bool]) -> int:
     if not has_display():
-        raise InputError("There is no display for the window. `compopt solve` needs none.")
+        raise InputError("There is no display for the window. `compopt-gui solve` needs none.")
     app = application()
     window = MainWindow()
     window.show()
@@ -69,7 +69,7 @@ def launch(files: Sequence[str] = (), runs: Sequence[Run] = ()) -> int:
     previous = signal.signal(signal.SIGINT, lambda *_: window.close())
     try:
         with Housekeeping(), Trouble(window):
-            QTimer.singleShot(_WARM_AFTER_MS, window, partial(warm_up, window))
+            QTimer.singleShot(_WARM_AFTER_MS, window, partial(warm_up, window, is_compiling))
             return app.exec()
     finally:
         signal.signal(signal.SIGINT, previous)

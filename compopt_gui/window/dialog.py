@@ -1,8 +1,10 @@
 """The base of our dialogs."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
+from compopt_gui.window.screen_fit import fit_to_screen
 from compopt_gui.window.style import dress
 from compopt_gui.window.tasks import Tasks
 
@@ -18,3 +20,7 @@ class Dialog(QDialog):
         dress(self)
         self.tasks = Tasks(self)
         self.finished.connect(self.tasks.let_go)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        fit_to_screen(self)

@@ -59,20 +59,34 @@ class Files(QObject):
 
     def choose_target(self, title: str, name: str, formats: Mapping[str, str]) -> Path | None:
         """Ask where to write. `formats` maps suffixes to labels; a missing suffix is supplied."""
+        return self._choose_format(title, name, formats)[0]
+
+    def _choose_format(
+        self, title: str, name: str, formats: Mapping[str, str]
+    ) -> tuple[Path | None, str]:
+        """Return the path to write, and the suffix of the format that it is to have.
+
+        Among formats with the name's last extension, the chosen filter decides, since macOS's
+        dialog reduces `*.cut.lp` to `.lp`. Only while the filter is still the first does the name.
+        """
         filters = {f"{text} (*{suffix})": suffix for suffix, text in formats.items()}
         offered = Path(self._folder(), re.sub(r"[^\w.-]+", "-", name).strip("-."))
         text, chosen = QFileDialog.getSaveFileName(
             self.window, title, str(offered), ";;".join(filters)
         )
         if not text:
-            return None
-        path = Path(text)
-        if not text.lower().endswith(tuple(formats)):
-            path = Path(text + filters.get(chosen, next(iter(formats))))
-            if path.exists() and not ask(self.window, f"Replace {path.name}?", "", "Replace"):
-                return None
+            return None, ""
+        path, first = Path(text), next(iter(formats))
+        suffix = filters.get(chosen, first)
+        if suffix == first or path.suffix.lower() != Path(f"name{suffix}").suffix:
+            if typed := [one for one in formats if text.lower().endswith(one)]:
+                suffix = max(typed, key=len)
+            else:
+                path = Path(text + suffix)
+                if path.exists() and not ask(self.window, f"Replace {path.name}?", "", "Replace"):
+                    return None, ""
         settings().setValue("folder", str(path.parent))
-        return path
+        return path, suffix
 
     def open_dialog(self) -> None:
         tab = self.window.tab
@@ -128,8 +142,10 @@ class Files(QObject):
         run, formats = tab.entry.run, {w.suffix: w.label for w in tab.problem.writers}
         if answer := tab.board.stage.answer:
             run = replace(run, result=answer(run))
-        if path := self.choose_target("Export answer", f"{run.title} {run.method.name}", formats):
-            self.write(path, lambda path: api.export(run, path))
+        name = f"{run.title} {run.method.name}"
+        path, suffix = self._choose_format("Export answer", name, formats)
+        if path is not None:
+            self.write(path, lambda path: api.export(run, path, suffix=suffix))
 
     def export_table(self, title: str, name: str, rows: Callable[[], problems.Rows]) -> None:
         if path := self.choose_target(title, name, {".csv": "CSV table"}):

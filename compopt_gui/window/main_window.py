@@ -33,6 +33,7 @@ from compopt_gui.window.lesson_bar import LessonBar
 from compopt_gui.window.menus import Menus
 from compopt_gui.window.presenting import PresenterBar
 from compopt_gui.window.recovery import Recovery
+from compopt_gui.window.screen_fit import fit_to_screen
 from compopt_gui.window.tab import ProblemTab
 from compopt_gui.window.tasks import Tasks
 
@@ -45,6 +46,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("CompOpt")
         self.setAcceptDrops(True)
         self.resize(1280, 720)
+        fit_to_screen(self)
         system = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.theme = Theme(dark=bool(settings().value("dark", system, bool)))
         style.set_theme(self.theme)

@@ -1,23 +1,16 @@
 """The manual, read from the package itself, so that it needs no network."""
 
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from compopt_gui import resources
+from compopt_gui.resources import MANUAL
 from compopt_gui.window.controls import Choice, column, row
 from compopt_gui.window.dialog import Dialog
 
 _PICTURE_WIDTH = 760
-
-
-def pages_folder() -> Path:
-    """In a wheel the pages are among the resources; in a checkout they are in docs/."""
-    packed = resources.FOLDER / "docs"
-    return packed if packed.is_dir() else resources.FOLDER.parents[1] / "docs"
 
 
 class _Browser(QTextBrowser):
@@ -25,7 +18,7 @@ class _Browser(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         image, ratio = (
-            QImage(str(pages_folder() / "pictures" / QUrl(name).fileName())),
+            QImage(str(MANUAL / "pictures" / QUrl(name).fileName())),
             self.devicePixelRatio(),
         )
         if image.width() > _PICTURE_WIDTH:
@@ -45,7 +38,7 @@ class Manual(Dialog):
         self.browser.setAccessibleName("Manual")
         self.browser.setOpenExternalLinks(True)
         self.browser.document().setDocumentMargin(18)
-        for path in sorted(pages_folder().glob("*.md")):
+        for path in sorted(MANUAL.glob("*.md")):
             self.pages.addItem(
                 path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# "), path.name
             )
@@ -55,7 +48,7 @@ class Manual(Dialog):
         self._turn(f"{page}.md")
 
     def _turn(self, name: str) -> None:
-        self.browser.setSource(QUrl.fromLocalFile(pages_folder() / name))
+        self.browser.setSource(QUrl.fromLocalFile(MANUAL / name))
 
     def _typeset(self, source: QUrl) -> None:
         """Give headings and tables the room that Qt's Markdown leaves out."""

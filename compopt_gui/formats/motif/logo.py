@@ -9,12 +9,12 @@ import json
 import math
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from compopt_gui import resources
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.motif.sites import column_bits, shares_of
 
@@ -79,7 +79,7 @@ def outline(symbol: str) -> list[Array]:
 
 @cache
 def _glyphs() -> dict[str, list[Array]]:
-    stored = json.loads((files("compopt_gui.resources") / "fonts" / "outlines.json").read_bytes())
+    stored = json.loads((resources.FOLDER / "fonts" / "outlines.json").read_bytes())
     return {key: [np.reshape(p, (-1, 2)) / 1000 for p in value] for key, value in stored.items()}
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, QSize
-from PySide6.QtGui import QGuiApplication, QImage, QOffscreenSurface, QOpenGLContext
+from PySide6.QtGui import QColor, QGuiApplication, QImage, QOffscreenSurface, QOpenGLContext
 from PySide6.QtOpenGL import QOpenGLFramebufferObject
 
 from compopt_gui.contract.records import Array
@@ -71,6 +71,7 @@ class _Renderer:
             if len(shape.vertices):
                 self._draw(shape, density)
         image = QImage(size, QImage.Format.Format_RGBA8888_Premultiplied)
+        image.fill(0)
         pixels = _address(np.frombuffer(image.bits(), np.uint8))
         gl.glReadPixels(0, 0, *size.toTuple(), gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels)
         buffer.release()
@@ -145,9 +146,22 @@ def _renderer_on(surface: QOffscreenSurface | None, owner: QObject | None) -> _R
     ):
         return None
     try:
-        return _Renderer(context, surface)
-    except (ImportError, AttributeError):  # how PyOpenGL says that it found no library
+        renderer = _Renderer(context, surface)
+        return renderer if _draws(renderer) else None
+    except Exception:  # PyOpenGL has many ways to say that it found no library, or no context
         return None
+
+
+def _draws(renderer: _Renderer) -> bool:
+    """Whether a triangle really appears.
+
+    With no graphics driver on Windows, Qt makes its context in its own software library, while
+    PyOpenGL calls the system's: every call then succeeds, and does nothing.
+    """
+    corners, colour = np.array([[0, 0, 0], [8, 0, 0], [0, 8, 0.0]]), (255, 0, 255)
+    triangle = Mesh(corners, np.array(colour), np.arange(3)[None])
+    image = renderer.render([triangle], np.eye(3, 4), QSize(8, 8), 1)
+    return image.pixelColor(1, 1) == QColor(*colour) and image.pixelColor(7, 7).alpha() == 0
 
 
 @cache
@@ -166,8 +180,7 @@ def rehearsal() -> Callable[[], None]:
         if renderer := _renderer_on(surface, None):
             corners, grey = np.eye(3, dtype=np.float32) * (8, 8, 0), np.full(3, 128)
             shapes: list[Shape] = [Points(corners, grey, size) for size in (2, 6)]
-            shapes += [Mesh(corners, grey, np.arange(3)[None]), Lines(corners[:2], grey)]
-            renderer.render(shapes, np.eye(3, 4), QSize(16, 16), 1)
+            renderer.render([*shapes, Lines(corners[:2], grey)], np.eye(3, 4), QSize(16, 16), 1)
 
     return rehearse
 

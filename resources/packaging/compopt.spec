@@ -1,29 +1,33 @@
 # One PyInstaller spec for Linux, macOS and Windows. scripts/build-app runs it.
+import os
 import re
 import sys
+import tomllib
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files
 
-ROOT = Path(SPECPATH).parent
+ROOT = Path(SPECPATH).parents[1]
 PACKAGE = ROOT / "compopt_gui"
-sys.path.insert(0, str(ROOT))
-from compopt_gui.contract import __version__
+sys.path[:0] = [str(ROOT), SPECPATH]
+import notices
+from compopt_gui.contract import COMMAND, __version__
 
+IN_WHEEL = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
 ours = [".".join(p.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__") for p in PACKAGE.rglob("*.py")]
 analysis = Analysis(
     ["entry.py"],
     pathex=[str(ROOT), SPECPATH],
     hiddenimports=[*ours, "tzdata"],  # problems, views and commands are found by name
     datas=[
-        (str(ROOT / "docs"), "compopt_gui/resources/docs"),
-        *collect_data_files("compopt_gui"),
+        *((str(ROOT / source), target if (ROOT / source).is_dir() else str(Path(target).parent)) for source, target in IN_WHEEL.items()),
+        (str(ROOT / "build" / "kernels" / "kernels"), "compopt_gui/kernels"),
         *collect_data_files("tzdata", includes=["zoneinfo/zone.tab"]),
         *collect_data_files("sklearn.datasets", includes=["data/*", "descr/*", "images/*"]),
         *collect_data_files("Bio.Align.substitution_matrices"),
     ],
-    # numba caches a kernel only beside its source, and the cache is named after that source.
-    module_collection_mode={"compopt_gui": "py"},
+    module_collection_mode={"compopt_gui.engines": "pyz+py"},  # kernels are named after their source
+    runtime_hooks=list(filter(None, [os.environ.get("COMPOPT_RUNTIME_HOOK")])),  # see scripts/as-windows
     excludes=[
         *("av", "dask", "distributed", "hypothesis", "IPython", "matplotlib", "mypy", "openpyxl"),
         *("pandas", "pytest", "setuptools", "tkinter", "yaml", "pyqtgraph.examples", "pyqtgraph.opengl"),
@@ -39,16 +43,19 @@ UNUSED = re.compile(
     re.IGNORECASE,
 )
 files = [entry for entry in analysis.binaries + analysis.datas if not UNUSED.search(entry[0])]
-icon = str(PACKAGE / "resources" / "icons" / "compopt.ico")
-executable = EXE(
-    PYZ(analysis.pure),
-    analysis.scripts,
-    exclude_binaries=True,
-    name="compopt" if sys.platform == "linux" else "CompOpt",
-    console=False,
-    icon=None if sys.platform == "linux" else icon,
-)
-folder = COLLECT(executable, files, name="CompOpt")
+sources = [entry[1] for entry in (*files, *analysis.pure, *analysis.scripts) if entry[1]]
+notices.gather(sources, ROOT / "build" / "Licences")
+if sys.platform == "darwin":
+    files += Tree(str(ROOT / "build" / "Licences"), prefix="Licences")
+icon = str(ROOT / "resources" / "icons" / "compopt.ico")
+# Each program's name, and whether it has a console: on Windows, one without cannot print.
+programs = {"darwin": {"CompOpt": False}, "win32": {"CompOpt": False, COMMAND: True}}.get(sys.platform, {COMMAND: False})
+modules = PYZ(analysis.pure)
+executables = [
+    EXE(modules, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=None if sys.platform == "linux" else icon)
+    for name, console in programs.items()
+]
+folder = COLLECT(*executables, files, name="CompOpt")
 if sys.platform == "darwin":
     BUNDLE(
         folder,

@@ -3,10 +3,13 @@
 import os
 import sys
 
+from processors import choose_level
+
 for name in ("stdout", "stderr"):  # a windowed .exe has none
     if getattr(sys, name) is None:
         setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
 
+choose_level()
 if sys.argv[1:2] == ["--child"]:
     from compopt_gui.engines.child import serve
 

@@ -1,0 +1,73 @@
+"""`first_start.py RUN FILE...` starts the window, opens the files, runs, steps back and saves RUN.
+
+It prints what it saw as JSON, and leaves a screenshot beside RUN.
+"""
+
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from compopt_gui.cli import main
+from compopt_gui.engines.compiling.compiler import Entry
+from compopt_gui.window.main_window import MainWindow
+
+saved, *files = sys.argv[1:]
+seen = {"compiled by the window": 0, "told": []}
+
+
+def until(condition):
+    loop, timer = QEventLoop(), QTimer(interval=20)
+    timer.timeout.connect(lambda: condition() and loop.quit())
+    timer.start()
+    loop.exec()
+
+
+def use_the_window():
+    (window,) = (one for one in QApplication.topLevelWidgets() if isinstance(one, MainWindow))
+    until(window.is_idle)
+    tab = window.tab
+    QTest.mouseClick(tab.input_panel.open, Qt.MouseButton.LeftButton)
+    until(window.is_idle)
+    tab.solving.status.connect(lambda text, _: seen["told"].append(text))
+    QTest.mouseClick(tab.run_button, Qt.MouseButton.LeftButton)
+    until(lambda: not tab.solving.running)
+    for button in ("last", "back"):
+        QTest.mouseClick(tab.timeline.buttons[button], Qt.MouseButton.LeftButton)
+        until(lambda: tab.playhead.settled)
+    window.menus.commands["save"].trigger()
+    until(window.is_idle)
+    window.grab().save(str(Path(saved).with_suffix(".png")))
+    seen.update(step=tab.board.scene.frame.step, sentence=tab.board.sentence.text.text)
+    seen.update(fits=window.screen().availableGeometry().contains(window.frameGeometry()))
+    assert window.close()
+    return 0
+
+
+def fail(*error):
+    traceback.print_exception(*error)
+    os._exit(1)
+
+
+def count_and_translate(entry, signature, translate=Entry.translate):
+    seen["compiled by the window"] += 1
+    return translate(entry, signature)
+
+
+def exec_(_=None):
+    sys.excepthook = fail
+    return use_the_window()
+
+
+Entry.translate, QApplication.exec = count_and_translate, exec_
+QMessageBox.exec = lambda box: fail(AssertionError(box.text()))
+QFileDialog.getOpenFileNames = lambda *_, **__: (files, "")
+QFileDialog.getSaveFileName = lambda *_, **__: (saved, "")
+status = main([])
+print(json.dumps(seen | {"told": sorted(set(seen["told"]))}))
+sys.exit(status)
