@@ -1,7 +1,8 @@
 """`kernels.py FOLDER` compiles the kernels that the app ships, into FOLDER/kernels.
 
-Running every method shows which kernels and signatures are used. Those are then compiled, but not
-run, for each processor level, so the machine that builds needs none of them itself.
+Running every method, on its examples and in the tests, shows which kernels and signatures are used.
+Those are then compiled, but not run, for each processor level, so the machine that builds needs
+none of those levels itself.
 """
 
 import os
@@ -15,8 +16,13 @@ from pathlib import Path
 
 from processors import LEVELS, numba_settings
 
-from compopt_gui import problems
 from compopt_gui.engines.compiling import cache
+
+_SURVEYS = (
+    ["-m", "compopt_gui", "prepare"],
+    ["-m", "pytest", "-q", "tests/engines"],
+    ["-m", "pytest", "-q", "tests/formats", "tests/test_contract.py", "tests/test_traces.py"],
+)
 
 
 def build(folder: Path) -> None:
@@ -26,10 +32,7 @@ def build(folder: Path) -> None:
     def run(job: tuple[list[str], dict[str, str]]) -> None:
         subprocess.run([sys.executable, *job[0]], env=os.environ | job[1], check=True)
 
-    surveys = [
-        (["-m", "compopt_gui", "prepare", name], {"COMPOPT_CACHE": str(used)})
-        for name in problems.names()
-    ]
+    surveys = [(arguments, {"COMPOPT_CACHE": str(used)}) for arguments in _SURVEYS]
     levels = [
         ([__file__, "--again", str(used)], numba_settings(level) | {"COMPOPT_CACHE": str(folder)})
         for level in LEVELS
@@ -42,7 +45,8 @@ def build(folder: Path) -> None:
 def compile_again(used: Path) -> None:
     for file in sorted(used.rglob("*.kernel")):
         (module, name, signature), _ = pickle.loads(cache.content_of(file))
-        getattr(import_module(module), name).build(signature)
+        if module.startswith("compopt_gui."):
+            getattr(import_module(module), name).build(signature)
 
 
 if sys.argv[1] == "--again":

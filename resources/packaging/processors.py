@@ -8,9 +8,8 @@ _V3 = (*_V2, "avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsa
 _V4 = (*_V3, "avx512bw", "avx512cd", "avx512dq", "avx512f", "avx512vl")
 IS_ARM = platform.machine().lower() in ("aarch64", "arm64")
 # LLVM's name for each, the best first, and its features.
-LEVELS = (
-    {"generic": ("neon",)} if IS_ARM else {"x86-64-v4": _V4, "x86-64-v3": _V3, "x86-64-v2": _V2}
-)
+_X86 = {"x86-64-v4": _V4, "x86-64-v3": _V3, "x86-64-v2": _V2}
+LEVELS = {"generic": ("neon",)} if IS_ARM else _X86
 
 
 def numba_settings(level: str) -> dict[str, str]:
@@ -25,7 +24,5 @@ def choose_level() -> None:
     from llvmlite.binding import get_host_cpu_features
 
     present = dict.fromkeys(LEVELS["generic"], True) if IS_ARM else get_host_cpu_features()
-    if level := next(
-        (name for name, needs in LEVELS.items() if all(map(present.get, needs))), None
-    ):
-        os.environ.update(numba_settings(level))
+    if possible := [level for level, needs in LEVELS.items() if all(map(present.get, needs))]:
+        os.environ.update(numba_settings(possible[0]))

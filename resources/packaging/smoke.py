@@ -50,9 +50,7 @@ def _tour_of_the_tabs(errors: list[str], folder: Path) -> dict[str, object]:
             tab, stepped = window.show_tab(problem.name), []
             tab.inputs.tasks.finish()
             for signal in (tab.solving.stepped, tab.solving.ended):
-                signal.connect(
-                    lambda entry, *_, at=stepped: entry.run.steps and at.append(perf_counter())
-                )
+                signal.connect(partial(_note_step, stepped))
             began = perf_counter()
             tab.run()
             tab.solving.tasks.finish()
