@@ -39,9 +39,9 @@ class Equality(NamedTuple):
 
 
 @kernel
-def _solve(r: Array, members: Array, row: Array, side: Array, spare: Array) -> float:
+def _solve(r: Array, members: Array, row: Array | None, side: Array, spare: Array) -> float:
     """Solve Q z + m a = side and a'z = 0 on the members: z replaces `side`, and m is returned."""
-    if not len(row):
+    if row is None:  # numba compiles only the branch that the type selects
         solve_in_place(r, side)
         return 0.0
     bulk = side[0] * row[members[0]]  # taken out first, so that a z that stands still does exactly
@@ -59,19 +59,16 @@ def _solve(r: Array, members: Array, row: Array, side: Array, spare: Array) -> f
 
 @kernel
 def _aim(
-    r: Array, members: Array, row: Array, q: Array, slots: Array, held_rate: Array, rate: Array,
-    work: Array, chosen: Array,
+    r: Array, members: Array, row: Array | None, q: Array, slots: Array, held_rate: Array,
+    rate: Array, work: Array, chosen: Array,
 ) -> float:  # fmt: skip
     size = len(members)
     side = work[0, :size]
     for i in range(size):
         side[i], chosen[i] = -held_rate[members[i]], slots[members[i]]
     multiplier_rate = _solve(r, members, row, side, work[1, :size])
-    if len(row):
-        for i in range(len(rate)):
-            rate[i] = -multiplier_rate * row[i]
-    else:
-        rate[:] = 0.0
+    for i in range(len(rate)):
+        rate[i] = 0.0 if row is None else -multiplier_rate * row[i]
     subtract_rows(rate, q, chosen, side)
     for i in range(size):
         rate[members[i]] = side[i]
@@ -111,7 +108,7 @@ class BoxProgram(Staircase):
         self.q, self.c, self.equality = q, c, equality
         self.factor = Cholesky()
         self.multiplier = self.multiplier_rate = 0.0
-        self._row = equality.row if equality else np.zeros(0)
+        self._row = equality.row if equality else None
         self._work, self._chosen = np.zeros((2, len(c))), np.zeros(len(c), np.int64)
         self._tolerances = np.array([np.broadcast_to(one, c.shape) for one in tolerances])
         self.watch.tolerance[:] = self._tolerances[state & 1, np.arange(len(c))]
@@ -155,7 +152,7 @@ class BoxProgram(Staircase):
         if ((mended >= watch.low[members] - give) & (mended <= watch.high[members] + give)).all():
             watch.value[:], z[members] = g + change, mended
         else:
-            watch.value[:] = g - self.multiplier * self._row if self.equality else g
+            watch.value[:] = g if self._row is None else g - self.multiplier * self._row
         watch.value[members] = z[members]
 
     def _respond(self, slope_change: Array, change: Array) -> float:
@@ -170,6 +167,6 @@ class BoxProgram(Staircase):
         row, members = self.q[index], self.factor.members
         column, diagonal = row[members], row[index]
         if self.equality:
-            column += self.equality.weight * self._row[index] * self._row[members]
+            column += self.equality.weight * self.equality.row[index] * self.equality.row[members]
             diagonal += self.equality.weight
         self.factor.append(index, column, diagonal)

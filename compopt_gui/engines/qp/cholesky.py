@@ -8,53 +8,55 @@ from math import hypot, sqrt
 import numpy as np
 
 from compopt_gui.contract.records import Array
-from compopt_gui.engines.jit import inline, kernel, vectorised
+from compopt_gui.engines.jit import kernel, vectorised
 from compopt_gui.engines.vectors import dot
 
 _LEAST_PIVOT = 1e-14  # of the diagonal
 
 
-@inline
-def _four_rows(r: Array, first: int) -> tuple[Array, Array, Array, Array]:
-    """Return rows `first` to `first + 3`, to the right of their diagonal block."""
-    end = first + 4
-    return r[first, end:], r[first + 1, end:], r[first + 2, end:], r[first + 3, end:]
-
-
 @vectorised
 def forward(r: Array, x: Array) -> None:
     """Solve R'x = x in place. Four rows at a time save passes over x."""
-    for first in range(0, len(x), 4):
-        end = min(first + 4, len(x))
-        for i in range(first, end):
-            x[i] = solved = x[i] / r[i, i]
-            for j in range(i + 1, end):
-                x[j] -= solved * r[i, j]
-        if end < len(x):
-            rest, (p, q, u, v) = x[end:], _four_rows(r, first)
-            a, b, c, d = x[first], x[first + 1], x[first + 2], x[first + 3]
-            for j in range(len(rest)):
-                rest[j] -= a * p[j] + b * q[j] + c * u[j] + d * v[j]
+    size = len(x)
+    whole = size - size % 4
+    for i in range(0, whole, 4):
+        a = x[i] = x[i] / r[i, i]
+        b = x[i + 1] = (x[i + 1] - a * r[i, i + 1]) / r[i + 1, i + 1]
+        c = x[i + 2] = (x[i + 2] - a * r[i, i + 2] - b * r[i + 1, i + 2]) / r[i + 2, i + 2]
+        d = x[i + 3] - a * r[i, i + 3] - b * r[i + 1, i + 3] - c * r[i + 2, i + 3]
+        d = x[i + 3] = d / r[i + 3, i + 3]
+        rest = x[i + 4 :]
+        p, q, u, v = r[i, i + 4 :], r[i + 1, i + 4 :], r[i + 2, i + 4 :], r[i + 3, i + 4 :]
+        for j in range(len(rest)):
+            rest[j] -= a * p[j] + b * q[j] + c * u[j] + d * v[j]
+    for i in range(whole, size):
+        x[i] /= r[i, i]
+        for j in range(i + 1, size):
+            x[j] -= x[i] * r[i, j]
 
 
 @vectorised
 def backward(r: Array, x: Array) -> None:
     """Solve Rx = x in place."""
-    for first in range((len(x) - 1) // 4 * 4, -1, -4):
-        end = min(first + 4, len(x))
-        if end < len(x):
-            known, (p, q, u, v) = x[end:], _four_rows(r, first)
-            a, b, c, d = x[first], x[first + 1], x[first + 2], x[first + 3]
-            for j in range(len(known)):
-                solved = known[j]
-                a, b = a - p[j] * solved, b - q[j] * solved
-                c, d = c - u[j] * solved, d - v[j] * solved
-            x[first], x[first + 1], x[first + 2], x[first + 3] = a, b, c, d
-        for i in range(end - 1, first - 1, -1):
-            rest = x[i]
-            for j in range(i + 1, end):
-                rest -= r[i, j] * x[j]
-            x[i] = rest / r[i, i]
+    size = len(x)
+    whole = size - size % 4
+    for i in range(size - 1, whole - 1, -1):
+        for j in range(i + 1, size):
+            x[i] -= r[i, j] * x[j]
+        x[i] /= r[i, i]
+    for i in range(whole - 4, -1, -4):
+        known = x[i + 4 :]
+        p, q, u, v = r[i, i + 4 :], r[i + 1, i + 4 :], r[i + 2, i + 4 :], r[i + 3, i + 4 :]
+        a = b = c = d = 0.0
+        for j in range(len(known)):
+            a += p[j] * known[j]
+            b += q[j] * known[j]
+            c += u[j] * known[j]
+            d += v[j] * known[j]
+        d = x[i + 3] = (x[i + 3] - d) / r[i + 3, i + 3]
+        c = x[i + 2] = (x[i + 2] - c - d * r[i + 2, i + 3]) / r[i + 2, i + 2]
+        b = x[i + 1] = (x[i + 1] - b - c * r[i + 1, i + 2] - d * r[i + 1, i + 3]) / r[i + 1, i + 1]
+        x[i] = (x[i] - a - b * r[i, i + 1] - c * r[i, i + 2] - d * r[i, i + 3]) / r[i, i]
 
 
 @kernel

@@ -23,6 +23,7 @@ from compopt_gui.engines.tsp.walk import (
     Walk,
     Walker,
     WalkParameters,
+    begin,
     make,
     next_move,
     restart,
@@ -73,6 +74,7 @@ def _anneal(
     roads: Roads, rules: Rules, schedule: Schedule, walk: Walk, hand: Hand, steps: int
 ) -> None:
     """Propose `steps` moves, accepting a longer tour with probability exp(-change / T)."""
+    begin(roads, rules, walk)
     now = walk.now[0]
     memory = 1 / (1 + schedule.iterations / 300)  # the acceptance rate is a moving average
     for _ in range(steps):

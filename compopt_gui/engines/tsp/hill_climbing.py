@@ -22,6 +22,7 @@ from compopt_gui.engines.tsp.walk import (
     Walk,
     Walker,
     WalkParameters,
+    begin,
     make,
     next_move,
     restart,
@@ -48,6 +49,7 @@ def _climb(
     roads: Roads, rules: Rules, walk: Walk, samples: int, restarts: int, hand: Hand, steps: int
 ) -> int:
     """Move to the best of `samples` neighbours until none is shorter, and then start afresh."""
+    begin(roads, rules, walk)
     now = walk.now[0]
     for step in range(steps):
         if now.event == _STUCK:
@@ -73,8 +75,8 @@ def _climb(
 
 class Climber(Walker[HillClimbing]):
     def __init__(self, job: Job[Cities, HillClimbing]) -> None:
-        super().__init__(job, sampled=0, lead=0.0, lead_a=0, lead_b=0)
         self.samples, self.restarts = job.parameters.neighbours or 1, job.parameters.restarts or 0
+        super().__init__(job, sampled=0, lead=0.0, lead_a=0, lead_b=0)
 
     def take(self, steps: int, hand: Hand = NO_HAND) -> int:
         taken = _climb(self.roads, self.rules, self.state, self.samples, self.restarts, hand, steps)

@@ -64,6 +64,7 @@ class Rules(NamedTuple):
     flip: bool
     reach: int
     noise: float
+    random_start: bool
     pieces: Array  # the first city of each fixed path, or lone city
     links: Array  # the next city along a fixed path, or -1
 
@@ -99,11 +100,14 @@ def settle(roads: Roads, rules: Rules, walk: Walk) -> None:
     note_if_best(rules, walk)
 
 
-@kernel
-def _begin(roads: Roads, rules: Rules, walk: Walk, at_random: bool) -> None:
-    if at_random:
-        scatter(rules, walk)
-    settle(roads, rules, walk)
+@inline
+def begin(roads: Roads, rules: Rules, walk: Walk) -> None:
+    """Make and measure the first tour, once. In a method's own kernel, it is compiled only once."""
+    if not walk.now[0].begun:
+        if rules.random_start:
+            scatter(rules, walk)
+        settle(roads, rules, walk)
+        walk.now[0].begun = True
 
 
 @inline
@@ -160,18 +164,18 @@ class Walker(Solver[Cities, WalkT]):
         super().__init__(job)
         cities, reach = job.instance, suggested_reach(job.instance, job.parameters)
         self.roads = roads_of(cities)
-        flips = job.parameters.move == "flip"
-        self.rules = Rules(flips, reach, cities.noise, *_fixed_pieces(cities))
+        flips, resumed = job.parameters.move == "flip", isinstance(job.start, TourFrame)
+        self.rules = Rules(flips, reach, cities.noise, not resumed, *_fixed_pieces(cities))
         now = scalars(
             **{"length": 0.0, "best_length": np.inf, "best_is_current": 0, "gains": -1},
             **{"a": 0, "b": 0, "change": 0.0, "made_a": -1, "made_b": -1},
-            **{"event": 0, "restarts": 0, "two_way": int(cities.symmetric), **own},
+            **{"begun": 0, "event": 0, "restarts": 0, "two_way": int(cities.symmetric), **own},
         )
         tour = np.arange(cities.count, dtype=np.int32)
         self.state = Walk(tour, tour.copy(), generators(job.seed), now)
         if isinstance(job.start, TourFrame):
             tour[:] = with_hub(cities, CLOSED, job.start.tour, closed=True)
-        _begin(self.roads, self.rules, self.state, not isinstance(job.start, TourFrame))
+        self.take(0)
         if cities.count <= 2 + cities.symmetric:  # there is only one tour
             self.stopped = "converged"
 
