@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from compopt_gui import problems
+from compopt_gui.contract import clock
 from compopt_gui.contract.errors import InputError, Interrupted, never
 from compopt_gui.contract.method import Method
 from compopt_gui.contract.parameters import Parameters, option
@@ -31,7 +32,7 @@ class Controls(Parameters):
     seed: int = option(0, "Another seed gives another random course.", low=0, advanced=True)
     time_limit: float | None = option(
         None,
-        "Stop after this many seconds.",
+        "Stop after this many seconds, set-up included, with the best answer so far.",
         label="Time limit (s)",
         above=0,
         unset="none",
@@ -78,8 +79,12 @@ def load(path: str | PathLike[str]) -> Run:
 
 def warm_up(problem: Problem, method: Method, interrupted: Interrupted = never) -> None:
     """Bring a method's libraries and first kernels into this process, by a moment's run."""
-    brief = Controls(time_limit=0.05)
-    execute(problem, problem.sample(method), method.name, {}, brief, interrupted=interrupted)
+    reports: list[float] = []  # the first comes once the set-up is over
+    execute(
+        *(problem, problem.sample(method), method.name, {}, Controls()),
+        interrupted=lambda: interrupted() or (bool(reports) and clock.now() > reports[0] + 0.05),
+        report=lambda _: reports.append(clock.now()),
+    )
 
 
 def find_method(problem: str, method: str) -> Method:

@@ -8,7 +8,7 @@ from typing import Any
 
 from compopt_gui import api, problems
 from compopt_gui.contract import clock
-from compopt_gui.contract.errors import Cancelled, InputError, Interrupted, never
+from compopt_gui.contract.errors import Cancelled, InputError, Interrupted, TimeLimitError, never
 from compopt_gui.contract.solver import Frame, Job
 from compopt_gui.formats.inputs import Input
 from compopt_gui.formats.lines import Lines
@@ -140,7 +140,7 @@ def compare(
         return dict(_NO_REFERENCE)
     deadline = clock.now() + _REFERENCE_SECONDS
 
-    def is_over() -> bool:
+    def is_over() -> bool:  # not a time limit, which some methods would fill
         return interrupted() or (controls.time_limit is None and clock.now() > deadline)
 
     measure = problem.measures[0]
@@ -148,7 +148,7 @@ def compare(
         ours = api.execute(
             problem, given, method, values, controls, recorded=False, interrupted=is_over
         )
-    except Cancelled:
+    except (Cancelled, TimeLimitError):
         return dict(_NO_REFERENCE)
     reference = ours.result.get(measure.key)
     if reference is None:

@@ -1,12 +1,16 @@
-"""The two exceptions that are part of normal use, and the usual ways to raise them."""
+"""The exceptions that are part of normal use, and the usual ways to raise them."""
 
 from collections.abc import Callable
 
-Interrupted = Callable[[], bool]  # polled by long work: has Stop been asked for?
+Interrupted = Callable[[], bool]  # polled by long work: has Stop or the time limit come?
 
 
 class InputError(ValueError):
     """Something that the user gave cannot be used; the message names the cause."""
+
+
+class TimeLimitError(InputError):
+    """The time limit came before there was any answer."""
 
 
 class Cancelled(Exception):

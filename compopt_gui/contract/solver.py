@@ -40,8 +40,7 @@ class Job(Generic[InstanceT, ParametersT]):
     start: Frame | None = None  # continue from this frame of another run
     threads: int = 1  # may change the speed, never the result
     recorded: bool = True  # when False only the last frame is asked for
-    interrupted: Interrupted = never  # for set-up and long library calls to poll
-    time_limit: float | None = None  # for a solver whose set-up is its real work, to heed itself
+    interrupted: Interrupted = never  # Stop or the time limit: see `Solver`
 
 
 def check_start(fits: object) -> None:
@@ -62,6 +61,10 @@ class Solver(ABC, Generic[InstanceT, ParametersT]):
     `state` holds all that changes, random generator included: an array, or a (named) tuple of
     arrays, numbers and such tuples. It is `()` when `steps` says everything, and None when it
     cannot be copied; such a solver should take few steps, since only its kept frames can be shown.
+
+    Set-up, and any step that can take over 0.1 s, polls `job.interrupted` at least that often. Once
+    that is true, the solver leaves the work unfinished, takes no further step, and has its best
+    answer so far ready for `result`. With no answer to give, it raises `Cancelled`.
     """
 
     state: Any = None

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from time import perf_counter
 from typing import Any, NamedTuple
 
 from compopt_gui.contract import clock
-from compopt_gui.contract.errors import Cancelled, InputError
+from compopt_gui.contract.errors import Cancelled, InputError, TimeLimitError
 from compopt_gui.contract.method import Method
 from compopt_gui.contract.solver import Frame, Job, Result, Solver
 from compopt_gui.formats.inputs import Input
@@ -22,6 +22,7 @@ _FREE_SECONDS = 0.1  # recording may cost this much, and then a share of the sol
 _SHARE = 0.02
 _REPORT_SECONDS = 1 / 60
 _DRAFT_SECONDS = 1.0
+_FIRST_STEP_SECONDS = 0.4  # however short the time limit, the first step may take this long
 
 
 class Progress(NamedTuple):
@@ -42,16 +43,26 @@ def record(
 ) -> Run:
     """Run a job until it ends, is interrupted or reaches its time limit.
 
-    A run that is both recorded and watched keeps a `draft`, so that it can survive a crash.
+    The limit counts set-up, and not compiling. A run that is both recorded and watched keeps a
+    `draft`, so that it can survive a crash.
     """
-    if time_limit is not None and method.fit_time is not None:
-        job = replace(job, parameters=method.fit_time(job, time_limit))
-    job = replace(job, parameters=method.suggest(job.instance, job.parameters))
-    recorder = _Recorder(problem, method, job, given or Input(job.instance, ""), time_limit)
-    stopped = recorder.loop(report)
+    ending = _Ending(job.interrupted, time_limit)
+    job = replace(job, interrupted=ending)
+    try:
+        if time_limit is not None and method.fit_time is not None:
+            job = replace(job, parameters=method.fit_time(job, time_limit))
+        job = replace(job, parameters=method.suggest(job.instance, job.parameters))
+        recorder = _Recorder(problem, method, job, given or Input(job.instance, ""), ending)
+        stopped = recorder.loop(report)
+        result = result_of(recorder.run, recorder.solver, stopped, recorder.seconds, given)
+    except Cancelled:
+        if ending.asked() or not ending():
+            raise
+        raise TimeLimitError(
+            f"The time limit of {time_limit:g} s came before {method.name} had any answer."
+        ) from None
     run = recorder.run
-    run.result = result_of(run, recorder.solver, stopped, recorder.seconds, given)
-    run.draft = None
+    run.result, run.draft = result, None
     return run
 
 
@@ -72,29 +83,38 @@ def result_of(
     }
 
 
-@dataclass
 class _Ending:
     """Whether to end. The solver holds this and not the recorder, so a run is in no cycle."""
 
-    asked: Callable[[], bool]
-    deadline: float = float("inf")  # set-up and compiling do not count against the limit
+    def __init__(self, asked: Callable[[], bool], limit: float | None) -> None:
+        self.asked, self.limit = asked, limit
+        self.began = clock.now()
+        self.has_stepped = False
+        self.is_late = False  # stays true, since a solver may have left work unfinished for it
 
     def __call__(self) -> bool:
-        return self.asked() or clock.now() > self.deadline
+        if self.asked():
+            return True
+        if self.limit is not None and not self.is_late:
+            allowed = self.limit if self.has_stepped else max(self.limit, _FIRST_STEP_SECONDS)
+            self.is_late = clock.now() - self.began > allowed
+        return self.is_late
+
+    def fraction(self) -> float | None:
+        """How much of the time limit has passed."""
+        return self.limit and min(1.0, (clock.now() - self.began) / self.limit)
 
 
 class _Recorder:
     def __init__(
-        self, problem: str, method: Method, job: Job[Any, Any], given: Input, limit: float | None
+        self, problem: str, method: Method, job: Job[Any, Any], given: Input, ending: _Ending
     ) -> None:
-        self.began = clock.now()
-        self._limit, self._given = limit, given
+        self._ending, self._given = ending, given
         self._next_checkpoint = 0.0
         self._next_draft = perf_counter() + _DRAFT_SECONDS
-        self._ending = _Ending(job.interrupted)
         self._spent = self._cost = 0.0  # on keeping frames: in all, and on the last one
-        self.solver = method.solver(replace(job, interrupted=self._ending, time_limit=limit))
-        self.seconds = clock.now() - self.began  # solving, not recording, waiting or compiling
+        self.solver = method.solver(job)
+        self.seconds = clock.now() - ending.began  # solving, not recording, waiting or compiling
         lasting = replace(job, interrupted=Job.interrupted)
         seekable = job.recorded and self.solver.state is not None
         recording = Recording()
@@ -113,8 +133,7 @@ class _Recorder:
                 report(self._progress())
                 next_report = began + max(_REPORT_SECONDS, 10 * (perf_counter() - began))
             self.seconds += batches.advance(solver, self._spacing(batches.rate))
-            if self._limit is not None and count == 0:
-                self._ending.deadline = clock.now() + self._limit
+            self._ending.has_stepped = True
             count += 1
             is_due = count % (1 << recording.thinnings) == 0 or solver.steps == solver.landmark
             if solver.job.recorded and is_due:
@@ -173,8 +192,8 @@ class _Recorder:
         if solver.job.recorded and newest.step != solver.steps:
             newest = solver.frame()
         fraction = solver.fraction()
-        if self._limit:
-            fraction = min(1.0, max(fraction or 0.0, (clock.now() - self.began) / self._limit))
+        if (passed := self._ending.fraction()) is not None:
+            fraction = max(fraction or 0.0, passed)
         return Progress(self.run, newest, solver.steps, fraction)
 
 

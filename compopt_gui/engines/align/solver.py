@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from itertools import accumulate, product
 from typing import TYPE_CHECKING, Any, Self
 
-from compopt_gui.contract import clock
-from compopt_gui.contract.errors import InputError, Interrupted
+from compopt_gui.contract.errors import Cancelled, InputError, Interrupted
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, Solver
 from compopt_gui.engines.align.cells import WAYS
@@ -32,27 +31,6 @@ if TYPE_CHECKING:
 
 _MOST_PAGED = 100_000  # edges of a graph of ties that frames carry
 _TRACEBACK_FRAMES = 120  # kept, however small a share of the steps the traceback is
-_LEAST_SECONDS = 0.25  # whatever the time limit, since half a matrix is no answer
-
-
-class _OutOfTime(InputError):
-    pass
-
-
-class _Deadline:
-    """Stands in for `Job.interrupted`, and keeps the time limit from its first call on."""
-
-    def __init__(self, job: Job[Any, Any]) -> None:
-        self.limit, self._interrupted = job.time_limit, job.interrupted
-        self._began: float | None = None
-
-    def __call__(self) -> bool:
-        if self.limit is not None:
-            if self._began is None:
-                self._began = clock.now()
-            if clock.now() - self._began > max(self.limit, _LEAST_SECONDS):
-                raise _OutOfTime("The time limit came before the matrix was full: no answer yet.")
-        return self._interrupted()
 
 
 def _strand_for(
@@ -76,8 +54,8 @@ class Aligner(Solver[SequencePair, GlobalParameters]):
     def __init__(self, job: Job[SequencePair, GlobalParameters], scoring: AlignmentScoring) -> None:
         super().__init__(job)
         pair, given, self._scoring = job.instance, job.parameters, scoring
-        self._deadline, self._ending = _Deadline(job), "optimal"
-        strand = _strand_for(job, scoring, self._deadline)
+        self._ending = "optimal"
+        strand = _strand_for(job, scoring, job.interrupted)
         self._warnings = scoring.remarks(pair.x + pair.y_on(strand))
         self._x, self._y = encode(pair.x), encode(pair.y_on(strand))
         self._matrix = matrix = self._filled(self._x, self._y, kept=given.traceback or job.recorded)
@@ -88,11 +66,10 @@ class Aligner(Solver[SequencePair, GlobalParameters]):
             hits = [(ties.path(given.alignment - 1), matrix.score)]
             try:
                 hits.extend(self._further_hits(hits[0][0], getattr(given, "hits", 1) - 1))
-            except _OutOfTime:
+            except Cancelled:
                 self._ending = "time-limit"
         elif given.traceback:
             self._count = 0
-        self._deadline.limit = None
         rows, columns = blocks_of(len(pair.x), len(pair.y))
         self.sheet = AlignmentSheet(
             pair=pair,
@@ -172,7 +149,7 @@ class Aligner(Solver[SequencePair, GlobalParameters]):
         from compopt_gui.engines.align.matrix import Matrix
 
         rules = self.job.parameters.rules
-        return Matrix(x, y, self._scoring, rules, kept=kept, interrupted=self._deadline)
+        return Matrix(x, y, self._scoring, rules, kept=kept, interrupted=self.job.interrupted)
 
     def _ties(self, matrix: "Matrix") -> AlignmentTies:
         edges, whole = matrix.ties()
