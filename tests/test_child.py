@@ -22,6 +22,24 @@ def test_a_child_process_returns_raises_and_ends_on_stop():
         child.call(os._exit, 1, interrupted=never)
 
 
+@pytest.mark.timeout(60)
+def test_stop_does_not_wait_for_another_process_that_holds_the_pipe(tmp_path):
+    started, done = tmp_path / "started", tmp_path / "done"
+    holder = f"import os, time\nwhile not os.path.exists({str(done)!r}): time.sleep(0.05)"
+    code = (
+        "import gc, io, subprocess, sys, time\n"
+        "pipes = [one for one in gc.get_objects() if isinstance(one, io.BufferedWriter)]\n"
+        "pipe = max(pipes, key=io.BufferedWriter.fileno)\n"
+        f"subprocess.Popen([sys.executable, '-c', {holder!r}], stdout=pipe)\n"
+        f"open({str(started)!r}, 'w').close(); time.sleep(600)"
+    )
+    try:
+        with pytest.raises(Cancelled):
+            child.call(exec, code, {}, interrupted=started.exists)
+    finally:
+        done.touch()
+
+
 def test_one_process_answers_many_calls_whatever_they_print_or_read():
     with closing(child.Child()) as one:
         first = one.call(os.getpid, interrupted=never)

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import closing, suppress
 from pathlib import Path
 from queue import SimpleQueue
@@ -22,6 +22,7 @@ from compopt_gui.contract.errors import Interrupted, heed
 ResultT = TypeVar("ResultT")
 FLAG = "--child"  # tells a packaged app to `serve`
 _STD_INPUT_HANDLE = -10
+_READER_SECONDS = 0.2
 
 
 class Child:
@@ -39,6 +40,7 @@ class Child:
             [sys.executable, *arguments], stdin=pipe, stdout=pipe, creationflags=flags
         )
         self._unread = 0  # replies
+        self._reader: threading.Thread | None = None
         if sys.platform != "win32" and background:
             self.send(os.nice, 19)
 
@@ -54,32 +56,46 @@ class Child:
         self, function: Callable[..., ResultT], *arguments: Any, interrupted: Interrupted
     ) -> ResultT:
         """Return `function(*arguments)`. If interrupted, end the process and raise `Cancelled`."""
-        with ThreadPoolExecutor(1) as pool:
-            reply = pool.submit(self._exchange, function, arguments)
-            try:
-                while not wait([reply], timeout=0.02).done:
-                    heed(interrupted)
-            except BaseException:
-                self._process.kill()
-                raise
+        reply: Future[tuple[bool, Any]] = Future()
+        self._reader = threading.Thread(
+            target=self._exchange, args=(function, arguments, reply), daemon=True
+        )
+        self._reader.start()
+        try:
+            while not wait([reply], timeout=0.02).done:
+                heed(interrupted)
+        except BaseException:
+            self._process.kill()
+            raise
         succeeded, value = reply.result()
         if not succeeded:
             raise value
         return value
 
     def close(self) -> None:
+        """End the process. A third one may have inherited the pipe, so its end is not awaited."""
         self._process.kill()
-        with suppress(OSError), self._process:  # closes the pipes, and waits
-            pass
+        self._process.wait()
+        if self._reader is not None:
+            self._reader.join(_READER_SECONDS)
+        if self._reader is None or not self._reader.is_alive():
+            with suppress(OSError), self._process:  # closes the pipes
+                pass
 
-    def _exchange(self, function: Callable[..., Any], arguments: Any) -> tuple[bool, Any]:
+    def _exchange(
+        self, function: Callable[..., Any], arguments: Any, reply: "Future[tuple[bool, Any]]"
+    ) -> None:
         assert self._process.stdout
-        self.send(function, *arguments)
-        with suppress(EOFError, OSError, pickle.UnpicklingError):
+        try:
+            self.send(function, *arguments)
             replies = [pickle.load(self._process.stdout) for _ in range(self._unread)]
             self._unread = 0
-            return replies[-1]
-        return False, RuntimeError("A helper process ended early; it may have run out of memory.")
+            reply.set_result(replies[-1])
+        except (EOFError, OSError, pickle.UnpicklingError):
+            cause = "A helper process ended early; it may have run out of memory."
+            reply.set_exception(RuntimeError(cause))
+        except Exception as error:  # the call cannot be pickled
+            reply.set_exception(error)
 
 
 def call(
