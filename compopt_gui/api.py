@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -17,11 +18,12 @@ from compopt_gui.contract.solver import Frame, Job
 from compopt_gui.contract.wording import duration
 from compopt_gui.formats.inputs import Input
 from compopt_gui.formats.output import replacing
+from compopt_gui.formats.overwriting import guarding, note_read
 from compopt_gui.formats.source import Source
 from compopt_gui.problems import Problem
 from compopt_gui.runs import importing, recorder, runfile
 from compopt_gui.runs.recorder import Progress
-from compopt_gui.runs.run import Run
+from compopt_gui.runs.run import IMPORTED, Run
 
 _PATH = re.compile(r".{1,1000}\.[a-z][a-z0-9]{0,7}")
 
@@ -96,16 +98,24 @@ def example(problem: str, name: str, **parameters: Any) -> Input:
     return problems.get(problem).example(name).make(parameters)
 
 
-def export(run: Run, path: str | PathLike[str], *, suffix: str | None = None) -> None:
-    """Write a run's answer in the format that `suffix`, or else the file's extension, names."""
-    writer = problems.get(run.problem).writer(suffix or path)
-    with runfile.distrusting(run):
+def export(
+    run: Run, path: str | PathLike[str], *, suffix: str | None = None, companions: bool = False
+) -> None:
+    """Write a run's answer in the format that `suffix`, or else the file's extension, names.
+
+    Some formats have a companion file. One that exists and differs is replaced only with
+    `companions=True`.
+    """
+    problem = problems.get(run.problem)
+    writer = problem.writer(suffix or path)
+    targets = [(writer, Path(path), True)]
+    targets += [(problem.writer(one), one, companions) for one in writer.companions_of(path)]
+    with runfile.distrusting(run), guarding(run.all_files), ExitStack() as drafts:
         if run.result.get("trace", {}).get("objective", 0) is None:
             raise InputError("This trace holds no valid answer to export.")
-        with replacing(path) as draft:
-            writer.write(run.instance, run.result, draft)
-    for companion in writer.companions:
-        export(run, Path(path).with_suffix(companion))
+        for one, target, named in targets:
+            draft = drafts.enter_context(replacing(target, named=named))
+            one.write(run.instance, run.result, draft)
 
 
 def predict(run: Run, data: Any) -> problems.Rows:
@@ -113,13 +123,23 @@ def predict(run: Run, data: Any) -> problems.Rows:
     apply = problems.get(run.problem).predict
     if apply is None:
         raise InputError(f"A {run.problem} run makes no predictions.")
-    sources = open_sources(data if isinstance(data, list) else [data])
+    with guarding(run.files):
+        sources = open_sources(data if isinstance(data, list) else [data])
     with runfile.distrusting(run):
         return apply(run.instance, run.result, sources)
 
 
-def read(problem: Problem, data: Any, values: Mapping[str, Any]) -> Input:
-    """The input in `data`, read with those of `values` that are reading options."""
+def read(problem: Problem, data: Any, values: Mapping[str, Any], *, as_run: bool = False) -> Input:
+    """The input in `data`, read with those of `values` that are reading options.
+
+    With `as_run`, a run given as the input also supplies its method and parameters, as defaults.
+    """
+    with guarding(set()) as files:
+        given = _read(problem, data, values, as_run)
+    return replace(given, files=given.files | files) if files - given.files else given
+
+
+def _read(problem: Problem, data: Any, values: Mapping[str, Any], as_run: bool) -> Input:
     if isinstance(data, str | PathLike):
         data = [Path(data)]
     if (
@@ -128,7 +148,13 @@ def read(problem: Problem, data: Any, values: Mapping[str, Any]) -> Input:
         and _is_file(data[0])
         and str(data[0]).lower().endswith(runfile.SUFFIX)
     ):
-        data = input_of(load(data[0]), problem)
+        data = load(data[0])
+    if isinstance(data, Run):
+        run, data = data, input_of(data, problem)
+        if as_run:
+            method = run.method.name.removeprefix(IMPORTED)
+            settings = run.job.parameters.kept_beside(values)
+            data = replace(data, method=method, settings=settings, seed=run.job.seed)
     if isinstance(data, Input):
         shared = {name for method in problem.methods for name in method.parameters.options()}
         if idle := only(values, problem.reading).keys() - shared:
@@ -154,7 +180,7 @@ def input_of(run: Run, problem: Problem) -> Input:
     """A run's input, to solve again."""
     if run.problem != problem.name:
         raise InputError(f"That is a {run.problem} run, not a {problem.name} run.")
-    return Input(run.instance, run.title, origin=run.origin)
+    return Input(run.instance, run.title, origin=run.origin, files=frozenset(run.all_files))
 
 
 def choose_method(problem: Problem, given: Input, name: str | None) -> Method:
@@ -211,11 +237,12 @@ def summary(run: Run) -> list[tuple[str, str]]:
     """A finished run in labelled lines, the headline first."""
     result, problem = run.result, problems.get(run.problem)
     with runfile.distrusting(run):
-        if run.method.name.startswith(importing.PREFIX):
+        if run.method.name.startswith(IMPORTED):
             return importing.summary(result, problem.measures[0].label)
+        taken = f" in {duration(result['seconds'])}" if run.is_timed else ""
         return [
             *problem.summary(run.instance, result),
-            ("Steps", f"{result['steps']:,} in {duration(result['seconds'])}"),
+            ("Steps", f"{result['steps']:,}{taken}"),
             ("Stopped", result["stopped"].replace("-", " ")),
         ]
 
@@ -233,4 +260,7 @@ def _is_file(item: Any) -> bool:
 
 
 def open_sources(items: Sequence[Any]) -> list[Source]:
-    return [item if isinstance(item, Source) else Source.open(item) for item in items]
+    sources = [item if isinstance(item, Source) else Source.open(item) for item in items]
+    for path in filter(None, (source.path for source in sources)):
+        note_read(path)  # it may have been opened beforehand
+    return sources

@@ -29,7 +29,8 @@ def import_trace(
 ) -> Run:
     """Another program's steps on `data`, as a run. `result["trace"]` says if they are right."""
     declared = problems.get(problem)
-    return replay(declared, api.read(declared, data, parameters), trace, method, parameters)
+    given = api.read(declared, data, parameters, as_run=True)
+    return replay(declared, given, trace, method, parameters)
 
 
 def check(
@@ -38,17 +39,20 @@ def check(
     answer: Trace | Mapping[str, Any],
     *,
     method: str | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     **parameters: Any,
 ) -> dict[str, Any]:
     """Judge an answer: a file, or a dict with the keys of a result.
+
+    A run given as `data` supplies the method, parameters and seed that are not given here.
 
     Gives `valid`, `objective`, `reason`, the first wrong `step` and `line`, our own objective as
     `reference`, the `gap` by which the answer is worse than that, and `warnings`.
     """
     declared = problems.get(problem)
-    given = api.read(declared, data, parameters)
-    return judge(declared, given, answer, method, parameters, api.Controls.of({"seed": seed}))
+    given = api.read(declared, data, parameters, as_run=True)
+    controls = api.Controls.of({"seed": given.seed if seed is None else seed})
+    return judge(declared, given, answer, method, parameters, controls)
 
 
 def by_hand(

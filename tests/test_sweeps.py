@@ -1,9 +1,11 @@
 """Sweeps: the grid, failures, resuming, and a cluster."""
 
 import csv
+import json
 import statistics
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -114,6 +116,47 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results():
                 worker.kill()
                 worker.wait()
     assert killed_at and lengths(remote) == lengths(local)
+
+
+@pytest.mark.timeout(200)
+def test_a_lost_scheduler_keeps_the_finished_rows_and_the_sweep_resumes(
+    compopt, tmp_path, monkeypatch
+):
+    address_file, loopback = tmp_path / "scheduler.json", ["--host", "127.0.0.1", "--no-dashboard"]
+    loopback += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", address_file]
+    scheduler, worker = (
+        subprocess.Popen(
+            [sys.executable, "-m", f"distributed.cli.dask_{role}", *loopback, *own],
+            stderr=subprocess.DEVNULL,
+        )
+        for role, own in (("scheduler", ["--port=0"]), ("worker", ["--nthreads=1", "--no-nanny"]))
+    )
+
+    def lose_scheduler(bar, fraction, text):
+        if fraction >= 0.1:
+            scheduler.kill()
+
+    table = tmp_path / "table.csv"
+    command = ["sweep", "tsp", "--example", "ring", "--method", "annealing", "--seeds", 20]
+    command += ["--iterations", 3_000_000, "--json", "--export", table]
+    try:
+        while not address_file.exists() or not address_file.read_text().endswith("}"):
+            time.sleep(0.05)
+        with monkeypatch.context() as patched:
+            patched.setattr("compopt_gui.cli.terminal.ProgressBar.show", lose_scheduler)
+            address = json.loads(address_file.read_text())["address"]
+            status, out, errors = compopt(*command, "--scheduler", address)
+    finally:
+        for process in (scheduler, worker):
+            process.kill()
+            process.wait()
+    kept = json.loads(out)["runs"]
+    assert status == 2 and 2 <= len(kept) < 20 and not any(cell["error"] for cell in kept)
+    assert f"was lost after {len(kept)} of 20 runs" in errors and "Traceback" not in errors
+    assert table.read_text("utf-8-sig").strip().endswith(f",{len(kept)},0")
+    status, out, _ = compopt(*command)
+    whole = json.loads(out)["runs"]
+    assert status == 0 and len(whole) == 20 and all(cell in whole for cell in kept)
 
 
 def test_a_preset_refuses_a_value_that_it_would_override():

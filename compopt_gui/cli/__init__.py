@@ -12,6 +12,7 @@ from importlib import import_module
 from compopt_gui.cli import streams
 from compopt_gui.contract import COMMAND, __version__
 from compopt_gui.contract.errors import InputError
+from compopt_gui.formats.overwriting import guarding
 from compopt_gui.qt_check import require_qt
 
 COMMANDS = {
@@ -39,7 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             if given[0] == "render":
                 require_qt()
             command = import_module(f"{__name__}.{_module(given[0])}")
-            return int(command.main(given[1:]))
+            with guarding(set()):
+                return int(command.main(given[1:]))
         return _open_window(given)
     except InputError as error:
         streams.print_error(error)

@@ -16,7 +16,7 @@ def main(arguments: Sequence[str]) -> int:
     options.add_solving(parser, problem, files="the input, and last the answer")
     chosen = parser.parse_intermixed_args(arguments)
     answer = options.take_last_file(chosen, "answer")
-    given, values, controls = options.given_work(problem, chosen)
+    given, values, controls = options.given_work(problem, chosen, as_run=True)
     verdict = checking.judge(problem, given, answer, chosen.method, values, controls)
     print_warnings(verdict["warnings"])
     if chosen.json:

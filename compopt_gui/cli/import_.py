@@ -6,6 +6,7 @@ from contextlib import closing
 from compopt_gui import checking
 from compopt_gui.cli import options, parser_for
 from compopt_gui.cli.terminal import ProgressBar, gentle_interrupt, print_result
+from compopt_gui.formats.overwriting import note_read
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -16,9 +17,10 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument("--json", action="store_true", help="print the result alone, as JSON")
     options.add_solving(parser, problem, files="the input, and last the trace")
     chosen = parser.parse_intermixed_args(arguments)
-    options.check_outputs([chosen.save], chosen.files)
     trace = options.take_last_file(chosen, "trace")
-    given, values, _ = options.given_work(problem, chosen)
+    given, values, _ = options.given_work(problem, chosen, as_run=True)
+    note_read(trace)
+    options.check_outputs([chosen.save])
     with gentle_interrupt() as asked, closing(ProgressBar()) as bar:
         run = checking.replay(
             problem,

@@ -9,6 +9,7 @@ from compopt_gui import api, problems
 from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.parameters import Option
 from compopt_gui.formats.inputs import Input
+from compopt_gui.formats.overwriting import check_not_read
 from compopt_gui.problems import Problem
 
 _PREFIX = "parameter:"  # keeps parameters apart from a command's own options
@@ -69,31 +70,36 @@ def take_last_file(namespace: Namespace, what: str) -> str:
 
 
 def given_work(
-    problem: Problem, namespace: Namespace
+    problem: Problem, namespace: Namespace, *, as_run: bool = False
 ) -> tuple[Input, dict[str, Any], api.Controls]:
     """What `add_solving` asked for: the input, the parameters as typed, and the run's controls."""
     values = given_values(namespace)
-    controls = api.Controls.of({k: values.pop(k) for k in api.Controls.options() if k in values})
-    return _given_input(problem, namespace, values), values, controls
+    controls = {name: values.pop(name) for name in api.Controls.options() if name in values}
+    given = _given_input(problem, namespace, values, as_run)
+    return given, values, api.Controls.of({"seed": given.seed} | controls)
 
 
-def _given_input(problem: Problem, namespace: Namespace, values: dict[str, Any]) -> Input:
+def _given_input(
+    problem: Problem, namespace: Namespace, values: dict[str, Any], as_run: bool
+) -> Input:
     if bool(namespace.files) == bool(namespace.example):
         raise InputError("Give either input files or --example NAME (see `compopt-gui examples`).")
     if namespace.files:
-        return api.read(problem, [Path(file) for file in namespace.files], values)
+        return api.read(problem, [Path(file) for file in namespace.files], values, as_run=as_run)
     name, _, settings = namespace.example.partition(":")
     pairs = (setting.partition("=") for setting in settings.split(",") if setting)
     made = problem.example(name).make({key.replace("-", "_"): value for key, _, value in pairs})
     return api.read(problem, made, values)
 
 
-def check_outputs(outputs: Sequence[str], inputs: Sequence[str]) -> None:
-    """Find out before a long run, and not after it, that its files cannot be written."""
+def check_outputs(outputs: Sequence[str | Path]) -> None:
+    """Once the input is read: find out before a long run that its files cannot be written."""
+    resolved = [Path(output).resolve() for output in outputs]
     for output in map(Path, outputs):
         if not output.parent.is_dir():
             raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
         if output.is_dir():
             raise InputError(f"Cannot write {output}: it is a folder.")
-        if output.resolve() in [Path(path).resolve() for path in inputs]:
-            raise InputError(f"Writing {output} would destroy an input. Choose another name.")
+        if resolved.count(output.resolve()) > 1:
+            raise InputError(f"{output} is named twice, so one file would replace the other.")
+        check_not_read(output)

@@ -13,7 +13,7 @@ from compopt_gui.formats.film import FILMS
 from compopt_gui.formats.output import replacing
 from compopt_gui.lessons import MOST_COMPARED
 from compopt_gui.runs import runfile
-from compopt_gui.runs.lockstep import LOCKS
+from compopt_gui.runs.lockstep import LOCKS, locks_for
 from compopt_gui.runs.tables import step_range
 from compopt_gui.views import layout_for, picture
 from compopt_gui.views.studio import Look, Reel, Studio
@@ -39,9 +39,11 @@ def main(arguments: Sequence[str]) -> int:
         raise InputError(f"End the name {chosen.out} in one of {' '.join(_SUFFIXES)}.")
     if chosen.step != -1 if suffix in FILMS else chosen.steps != ":":
         raise InputError("A picture takes --step N, and a film takes --steps A:B.")
-    options.check_outputs([chosen.out], chosen.runs)
     check_limit(len(chosen.runs), MOST_COMPARED, "runs side by side")
     runs = list(map(api.load, chosen.runs))
+    options.check_outputs([chosen.out])
+    if chosen.lock not in locks_for(runs):
+        raise InputError("An imported trace or a run by hand has no times to lock by.")
     if len({run.problem for run in runs}) > 1:
         raise InputError("Only runs of one problem can be drawn side by side.")
     if not has_display():

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 from compopt_gui import api
 from compopt_gui.cli import INTERRUPTED, options, parser_for, streams
@@ -29,10 +30,9 @@ def main(arguments: Sequence[str]) -> int:
     options.add_solving(parser, problem)
     chosen = parser.parse_intermixed_args(arguments)
 
-    for path in chosen.export:
-        problem.writer(path)
-    options.check_outputs([*chosen.export, *filter(None, [chosen.save])], chosen.files)
+    exports = {Path(path): problem.writer(path).companions_of(path) for path in chosen.export}
     given, values, controls = options.given_work(problem, chosen)
+    options.check_outputs([*chosen.export, *filter(None, [chosen.save])])
     start = None
     if chosen.from_step is not None:
         if not chosen.files:
@@ -59,7 +59,9 @@ def main(arguments: Sequence[str]) -> int:
 
     status = INTERRUPTED if asked.is_set() else 0
     writes = [partial(run.save, chosen.save)] if chosen.save else []
-    for write in writes + [partial(api.export, run, path) for path in chosen.export]:
+    for path, companions in exports.items():
+        writes.append(partial(api.export, run, path, companions=exports.keys() >= set(companions)))
+    for write in writes:
         try:
             write()
         except InputError as error:  # the other files and the printed result are still wanted

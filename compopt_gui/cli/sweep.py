@@ -7,8 +7,9 @@ from contextlib import closing
 from compopt_gui.cli import INTERRUPTED, options, parser_for
 from compopt_gui.cli.terminal import ProgressBar, gentle_interrupt
 from compopt_gui.formats.output import markdown_table, to_json
+from compopt_gui.formats.overwriting import guarding
 from compopt_gui.sweeping import plan, split_values
-from compopt_gui.sweeping.execution import carry_out
+from compopt_gui.sweeping.execution import SchedulerLostError, carry_out
 from compopt_gui.sweeping.results import Sweep, check_export
 
 
@@ -26,17 +27,22 @@ def main(arguments: Sequence[str]) -> int:
     chosen = parser.parse_intermixed_args(arguments)
     for path in chosen.export:
         check_export(path)
-    options.check_outputs(chosen.export, chosen.files)
     given, values, controls = options.given_work(problem, chosen)
     grid = {k: split_values(v) if isinstance(v, str) else v for k, v in values.items()}
     methods = split_values(chosen.method) if chosen.method else []
     sweep = plan(problem, given, methods, grid, chosen.seeds, controls, chosen.preset)
+    with guarding(set(sweep.given.files)):
+        options.check_outputs(chosen.export)
+    lost = None
     with gentle_interrupt() as asked, closing(ProgressBar()) as bar:
 
         def report(sweep: Sweep) -> None:
             bar.show(len(sweep.cells) / sweep.size, f"{len(sweep.cells):,} of {sweep.size:,} runs")
 
-        carry_out(sweep, controls.threads, chosen.scheduler, asked.is_set, report)
+        try:
+            carry_out(sweep, controls.threads, chosen.scheduler, asked.is_set, report)
+        except SchedulerLostError as error:  # the finished runs are still wanted
+            lost = error
     for failure in sweep.failures():
         print(f"Failed: {failure}", file=sys.stderr)
     if chosen.json:
@@ -46,6 +52,8 @@ def main(arguments: Sequence[str]) -> int:
         print(markdown_table(sweep.readable_table()))
     for path in chosen.export:
         sweep.export(path)
+    if lost:
+        raise lost
     if len(sweep.cells) < sweep.size:
         print("Interrupted. The same command goes on from here.", file=sys.stderr)
         return INTERRUPTED

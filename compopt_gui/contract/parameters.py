@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from numbers import Real
@@ -142,6 +142,13 @@ class Parameters:
                     f"--{'no-' * (not value)}{flag}" if is_flag else f"--{flag}={value}"
                 )
         return arguments
+
+    def kept_beside(self, given: Collection[str]) -> dict[str, Any]:
+        """Return the values to use as defaults for `given` ones: not those that would hide them."""
+        options = self.options()
+        conditions = filter(None, (options[name].when for name in given if name in options))
+        hiding = {name for name, shown in conditions if getattr(self, name) not in shown}
+        return {name: value for name, value in self.values().items() if name not in hiding}
 
     def filled(self, **suggested: Any) -> Self:
         """A copy in which the suggested values replace those that were left as None."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -40,9 +41,11 @@ class Input:
     roles: tuple[str, ...] = ()  # what each of that table's columns was taken for
     method: str | None = None  # the method that suits it, if not the problem's first
     settings: dict[str, Any] = field(default_factory=dict)  # an example's own parameters
+    seed: int = 0  # of the run that it came from, where an answer is checked against that
     # What each reading option may be, known only now; an option with none is not shown.
     choices: dict[str, tuple[str, ...]] = field(default_factory=dict)
     origin: tuple[str, ...] = ()  # the command's arguments that would give this input again
+    files: frozenset[Path] = frozenset()  # all that were read for it, which are not to be written
 
 
 def number_array(data: Any, what: str, *, finite: bool = True) -> Array:

@@ -16,6 +16,7 @@ import numpy as np
 
 from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.solver import Result
+from compopt_gui.formats.overwriting import check_not_read
 
 _FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.]*$)")
 _OTHER_SEPARATORS = re.compile(r"[;\t]")
@@ -29,16 +30,29 @@ class Writer(NamedTuple):
     write: Callable[[Any, Result, Path], None]  # (instance, result, path)
     companions: tuple[str, ...] = ()  # the suffixes of formats that are written beside it
 
+    def companions_of(self, path: str | PathLike[str]) -> list[Path]:
+        return [Path(path).with_suffix(suffix) for suffix in self.companions]
+
 
 @contextmanager
-def replacing(path: str | PathLike[str]) -> Iterator[Path]:
-    """Give a draft to write, which takes the place of `path` only once it is whole."""
+def replacing(path: str | PathLike[str], *, named: bool = True) -> Iterator[Path]:
+    """Give a draft to write, which takes the place of `path` only once it is whole.
+
+    No input is replaced, and a file that the user has not `named` only by the same bytes.
+    """
+    check_not_read(path)
     target = Path(path).resolve()
     draft = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
     try:
         if target.exists() and not target.is_file():
             raise OSError(0, "Not an ordinary file")
         yield draft
+        check_not_read(path)  # filling the draft may have read it
+        if not named and target.exists() and target.read_bytes() != draft.read_bytes():
+            raise InputError(
+                f"This export also writes {path}, which exists and differs. Nothing was changed. "
+                "Choose another name, or export that file too, to replace it."
+            )
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         draft.replace(target)

@@ -17,6 +17,7 @@ from unicodedata import normalize
 from compopt_gui.contract import courtesy
 from compopt_gui.contract.errors import InputError, check_limit
 from compopt_gui.contract.wording import shorten
+from compopt_gui.formats.overwriting import note_read
 from compopt_gui.formats.workbook import SIGNATURES, Sheet, read_sheet
 
 MOST_BYTES = 2**29
@@ -38,6 +39,7 @@ def reading(path: str | PathLike[str]) -> Iterator[BinaryIO]:
     """Open a file, and name it in whatever goes wrong while it is read."""
     try:
         with open(path, "rb") as stream:
+            note_read(path)
             yield stream
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}.") from error
@@ -95,6 +97,7 @@ class Source:
     name: str
     data: bytes = field(repr=False)  # writing it out would hold the GIL for long
     typed_in: bool = False  # it is not a file, and would be lost with the window
+    path: Path | None = None  # absolute
 
     @classmethod
     def open(cls, path: str | PathLike[str]) -> Self:
@@ -110,7 +113,7 @@ class Source:
                 raise InputError(f"The file is damaged or cut short ({error}).") from error
             if len(data) > MOST_BYTES:
                 raise InputError(f"Too many unpacked bytes: the limit is {MOST_BYTES:,}.")
-        return cls(name[:-3] if packed else name, data)
+        return cls(name[:-3] if packed else name, data, path=Path(path).absolute())
 
     @classmethod
     def typed(cls, text: str, name: str = "Pasted text") -> Self:

@@ -20,6 +20,7 @@ from compopt_gui.formats.output import Writer
 from compopt_gui.formats.source import Source
 from compopt_gui.formats.trace import Replay
 from compopt_gui.runs import importing
+from compopt_gui.runs.run import IMPORTED
 
 Rows = Sequence[Sequence[Any]]
 
@@ -67,8 +68,8 @@ class Problem:
     predict: Callable[[Any, Result, Sequence[Source]], Rows] | None = None
 
     def method(self, name: str) -> Method:
-        if self.replay is not None and str(name).startswith(importing.PREFIX):
-            return importing.imported(self.method(name.removeprefix(importing.PREFIX)), self.replay)
+        if self.replay is not None and str(name).startswith(IMPORTED):
+            return importing.imported(self.method(name.removeprefix(IMPORTED)), self.replay)
         return _named(self.methods, name, f"{self.name} method")
 
     def example(self, name: str) -> Example:

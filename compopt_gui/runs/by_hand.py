@@ -25,6 +25,7 @@ class HandRun:
         recording = Recording()
         seeker = Seeker(recording, None, trusted=True)
         self.run = Run(problem, method, job, given.title, recording, seeker, given.origin)
+        self.run.files, self.run.result = set(given.files), {"choices": []}
         self._given = given
         self._made: list[Parameters] = []
         self._restart()

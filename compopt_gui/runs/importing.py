@@ -12,8 +12,8 @@ from compopt_gui.contract.verdict import Verdict
 from compopt_gui.contract.wording import count, number
 from compopt_gui.formats.lines import Lines
 from compopt_gui.formats.trace import Replay
+from compopt_gui.runs.run import IMPORTED
 
-PREFIX = "imported-"
 _POLL_SECONDS = 0.03
 _PSEUDOCODE = (
     Line("for each line of the trace", "start"),
@@ -26,7 +26,7 @@ _PSEUDOCODE = (
 def imported(method: Method, replay: type[Replay], lines: Lines | None = None) -> Method:
     """The declaration of a trace that claims to follow `method`."""
     return Method(
-        name=PREFIX + method.name,
+        name=IMPORTED + method.name,
         title="Imported trace",
         summary="Another program's steps, checked one by one.",
         parameters=method.parameters,
@@ -135,7 +135,7 @@ class _Reader(Solver[Any, Any]):
 
 def why_not_start(method: Method, frame: Frame) -> str:
     """Why a solver cannot go on from this frame of a run; empty if it can."""
-    if method.name.startswith(PREFIX) and frame.event != "valid":
+    if method.name.startswith(IMPORTED) and frame.event != "valid":
         return f"Step {frame.step:,} of this trace is no valid state. Start from one that is."
     return ""
 

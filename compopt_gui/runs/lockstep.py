@@ -11,11 +11,16 @@ from compopt_gui.runs.run import Run
 LOCKS = {"progress": "% of run", "step": "Step", "time": "Seconds"}  # and their axes' labels
 
 
+def locks_for(runs: Sequence[Run]) -> list[str]:
+    """An imported trace and a run by hand have no times to be compared by."""
+    return [lock for lock in LOCKS if lock != "time" or all(run.is_timed for run in runs)]
+
+
 class Lockstep:
     """The timeline belongs to the `lead`, the run that lasts longest under the lock."""
 
     def __init__(self, runs: Sequence[Run], lock: str) -> None:
-        self.runs, self.lock = list(runs), lock if lock in LOCKS else "progress"
+        self.runs, self.lock = list(runs), lock if lock in locks_for(runs) else "progress"
         self._knots = [self._knots_of(run) for run in runs]
         ends = [(places[-1], steps[-1]) for steps, places in self._knots]
         self.lead = max(range(len(runs)), key=ends.__getitem__)
@@ -35,6 +40,6 @@ class Lockstep:
     def _knots_of(self, run: Run) -> tuple[Array, Array]:
         if self.lock == "time":
             series = run.recording.series()
-            return series["step"], series["seconds"] - series["seconds"][0]
+            return series["step"], series["seconds"]
         ends = np.array([0.0, run.steps])
         return ends, ends if self.lock == "step" else np.array([0.0, 100.0])

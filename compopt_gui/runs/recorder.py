@@ -1,5 +1,6 @@
 """The one loop around every solver: batches, frames to keep, progress, time limits and Stop."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +12,7 @@ from compopt_gui.contract.errors import Cancelled, InputError, TimeLimitError
 from compopt_gui.contract.method import Method
 from compopt_gui.contract.solver import Frame, Job, Result, Solver
 from compopt_gui.formats.inputs import Input
+from compopt_gui.formats.overwriting import guarding
 from compopt_gui.runs.batches import Batches
 from compopt_gui.runs.recording import Kept, Recording
 from compopt_gui.runs.run import Run
@@ -46,15 +48,17 @@ def record(
     The limit counts set-up, and not compiling. A run that is both recorded and watched keeps a
     `draft`, so that it can survive a crash.
     """
-    ending = _Ending(job.interrupted, time_limit)
+    ending, given = _Ending(job.interrupted, time_limit), given or Input(job.instance, "")
     job = replace(job, interrupted=ending)
     try:
-        if time_limit is not None and method.fit_time is not None:
-            job = replace(job, parameters=method.fit_time(job, time_limit))
-        job = replace(job, parameters=method.suggest(job.instance, job.parameters))
-        recorder = _Recorder(problem, method, job, given or Input(job.instance, ""), ending)
-        stopped = recorder.loop(report)
-        result = result_of(recorder.run, recorder.solver, stopped, recorder.seconds, given)
+        with guarding(set(given.files)) as files:  # a parameter or a trace may name more
+            if time_limit is not None and method.fit_time is not None:
+                job = replace(job, parameters=method.fit_time(job, time_limit))
+            job = replace(job, parameters=method.suggest(job.instance, job.parameters))
+            recorder = _Recorder(problem, method, job, given, ending)
+            recorder.run.files = files
+            stopped = recorder.loop(report)
+            result = result_of(recorder.run, recorder.solver, stopped, recorder.seconds, given)
     except Cancelled:
         if ending.asked() or not ending():
             raise
@@ -69,6 +73,8 @@ def record(
 def result_of(
     run: Run, solver: Solver[Any, Any], stopped: str, seconds: float, given: Input | None
 ) -> Result:
+    """`seconds` is the solver's time so far; the time that the answer takes is added."""
+    began = clock.now()
     answer = solver.result()
     return {
         "problem": run.problem,
@@ -76,7 +82,7 @@ def result_of(
         "parameters": run.job.parameters.values(),
         "seed": run.job.seed,
         "steps": run.steps,
-        "seconds": seconds,
+        "seconds": seconds + clock.now() - began if run.is_timed else math.nan,
         "stopped": stopped,
         **answer,
         "warnings": [*(given.notes if given else ()), *answer.get("warnings", ())],

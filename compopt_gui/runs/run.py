@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import dataclass, field
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from compopt_gui.contract.errors import InputError
@@ -10,6 +11,8 @@ from compopt_gui.contract.method import Method
 from compopt_gui.contract.solver import Frame, Job, Result
 from compopt_gui.runs.recording import Kept, Recording
 from compopt_gui.runs.seeking import Seeker
+
+IMPORTED = "imported-"  # begins the method's name in a run of another program's trace
 
 
 @dataclass(eq=False, repr=False)
@@ -25,6 +28,9 @@ class Run:
     origin: tuple[str, ...] = ()  # the command's arguments that name the input
     result: Result = field(default_factory=dict)
     bookmarks: dict[int, str] = field(default_factory=dict)  # captions, by step
+    # The files that it was made from or applied to, which saving and exporting leave alone.
+    files: set[Path] = field(default_factory=set)
+    loaded_from: Path | None = None  # the same, but that the run may be saved there again
 
     # While it is being recorded: a result and the frames up to it, which is what `save` writes.
     draft: tuple[Result, list[Kept]] | None = None
@@ -36,6 +42,15 @@ class Run:
     @property
     def steps(self) -> int:
         return self.recording.kept[-1].frame.step
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether a solver of ours took its steps unaided, so that their times mean something."""
+        return not self.method.name.startswith(IMPORTED) and "choices" not in self.result
+
+    @property
+    def all_files(self) -> set[Path]:
+        return self.files | ({self.loaded_from} if self.loaded_from else set())
 
     def frame(self, step: int) -> Frame:
         """The frame after `step` steps; negative steps count from the end."""

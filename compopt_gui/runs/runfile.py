@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from os import PathLike
+from pathlib import Path
 from typing import IO, Any
 
 from numpy import array
@@ -12,6 +13,7 @@ from compopt_gui.contract.method import Method
 from compopt_gui.contract.records import Record
 from compopt_gui.contract.solver import Frame, Job
 from compopt_gui.formats.output import replacing
+from compopt_gui.formats.overwriting import guarding
 from compopt_gui.formats.source import reading
 from compopt_gui.runs import archive
 from compopt_gui.runs.recording import Kept, Recording
@@ -49,13 +51,15 @@ def distrusting(run: Run) -> AbstractContextManager[None]:
 
 
 def save(run: Run, path: str | PathLike[str]) -> None:
-    with replacing(path) as draft, draft.open("wb") as stream:
+    with guarding(run.files), replacing(path) as draft, draft.open("wb") as stream:
         write(run, stream)
 
 
 def load(path: str | PathLike[str], find_method: FindMethod) -> Run:
     with reading(path) as stream:
-        return read(stream, find_method)
+        run = read(stream, find_method)
+    run.loaded_from = Path(path).absolute()
+    return run
 
 
 def write(run: Run, stream: IO[bytes]) -> int:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 from compopt_gui import api, problems
@@ -78,6 +80,8 @@ def plan(
     for method, fixed in bases:
         options = problem.method(method).parameters.options()
         grid = {k: list(map(options[k].convert, v)) for k, v in lists.items() if k in options}
+        named = (value for k, some in grid.items() if options[k].file for value in some if value)
+        given = replace(given, files=given.files.union(Path(one).absolute() for one in named))
         for combination in product(*grid.values()):
             variant = Variant(method, {**dict(zip(grid, combination, strict=True)), **fixed})
             variants += [variant] * (variant not in variants)

@@ -23,6 +23,18 @@ from compopt_gui.runs.provenance import checksum
 from compopt_gui.sweeping.results import Cell, Sweep
 
 
+class SchedulerLostError(InputError):
+    """The cluster went away. `sweep` has the runs that had finished."""
+
+    def __init__(self, scheduler: str | None, sweep: Sweep) -> None:
+        done = f"{len(sweep.cells):,} of {sweep.size:,} runs"
+        super().__init__(
+            f"The Dask scheduler at {scheduler} was lost after {done}. They are kept: the same "
+            "sweep goes on from there, on any scheduler or without one."
+        )
+        self.sweep = sweep
+
+
 def carry_out(
     planned: Sweep,
     threads: int | None = None,
@@ -33,32 +45,40 @@ def carry_out(
     """Fill in `planned.cells`. Finished cells go to a journal, so that the sweep can resume."""
     problem, journal, stop = planned.problem.name, _Journal(planned), threading.Event()
     planned.cells = journal.read()
-    done = {(cell.row, cell.seed) for cell in planned.cells}
+    finished = {(cell.row, cell.seed) for cell in planned.cells}
     waiting = [
-        (r, s) for s in planned.seeds for r in range(len(planned.variants)) if (r, s) not in done
+        (r, s)
+        for s in planned.seeds
+        for r in range(len(planned.variants))
+        if (r, s) not in finished
     ]
     for method in () if scheduler else dict.fromkeys(v.method for v in planned.variants):
         _load_kernels(problem, method)
-    with _executor(threads, scheduler, replace(planned.given, table=None)) as (executor, given):
+    plain = replace(planned.given, table=None, files=frozenset())  # paths are of this system
+    with _executor(threads, scheduler, plain) as (executor, given, is_connected):
         local = () if scheduler else (lambda: stop.is_set() or interrupted(),)
         pending: dict[Future[Cell], tuple[int, int]] = {}
         try:
             while (waiting or pending) and not interrupted():
-                while waiting and len(pending) < 256:
+                while waiting and len(pending) < 256 and is_connected():
                     row, seed = waiting.pop(0)
                     method, values = planned.variants[row]
                     job = problem, given, method, dict(values), planned.controls(seed)
                     pending[executor.submit(_run_cell, row, *job, *local)] = (row, seed)
-                for future in wait(pending, 0.05, FIRST_COMPLETED).done:
+                done = wait(pending, 0.05, FIRST_COMPLETED).done
+                is_lost = not is_connected() or any(future.cancelled() for future in done)
+                for future in done:
                     row, seed = pending.pop(future)
-                    if (error := future.exception()) is None:
+                    if (error := future.cancelled() or future.exception()) is None:
                         insort(planned.cells, future.result())
                         journal.add(future.result())
-                    elif not isinstance(error, Cancelled):
+                    elif not is_lost and not isinstance(error, Cancelled):
                         cause = str(error) if isinstance(error, InputError) else repr(error)
                         insort(planned.cells, Cell(row, seed, {}, {}, cause))
                 if report is not None:
                     report(planned)
+                if is_lost and len(planned.cells) < planned.size:
+                    raise SchedulerLostError(scheduler, planned)
         finally:
             stop.set()
             for future in pending:
@@ -97,11 +117,11 @@ def _run_cell(
 @contextmanager
 def _executor(
     threads: int | None, scheduler: str | None, given: Input
-) -> Iterator[tuple[Executor, Any]]:
-    """An executor, and the input as its tasks should be given it. Kernels release the GIL."""
+) -> Iterator[tuple[Executor, Any, Callable[[], bool]]]:
+    """An executor, the input as its tasks should be given it, and whether it can be reached."""
     if scheduler is None:
-        with ThreadPoolExecutor(threads or os.cpu_count()) as pool:
-            yield pool, given
+        with ThreadPoolExecutor(threads or os.cpu_count()) as pool:  # kernels release the GIL
+            yield pool, given, lambda: True
         return
     try:
         from distributed import Client
@@ -117,6 +137,7 @@ def _executor(
         yield (
             client.get_executor(pure=False),
             client.submit(pickle.loads, pickle.dumps(given), pure=False),
+            lambda: client.status == "running",
         )
 
 

@@ -12,6 +12,7 @@ from compopt_gui.contract.method import Variant
 from compopt_gui.contract.wording import duration, number
 from compopt_gui.formats.inputs import Input
 from compopt_gui.formats.output import markdown_table, replacing, write_csv
+from compopt_gui.formats.overwriting import guarding
 from compopt_gui.problems import Problem
 from compopt_gui.runs.run import Run
 
@@ -93,7 +94,7 @@ class Sweep:
     def export(self, path: str | PathLike[str]) -> None:
         """Write the table as `.csv` or `.md`."""
         check_export(path)
-        with replacing(path) as draft:
+        with guarding(set(self.given.files)), replacing(path) as draft:
             if Path(path).suffix.lower() == ".csv":
                 write_csv(draft, self.table())
             else:

@@ -100,7 +100,8 @@ class Results(PaintedView):
         super().__init__(theme)
         summaries = [
             {k: v for k, v in api.summary(run) if k != "Steps"}
-            | {"Steps": f"{run.steps:,}", "Seconds": number(run.result["seconds"], 2)}
+            | {"Steps": f"{run.steps:,}"}
+            | {"Seconds": number(run.result["seconds"], 2) if run.is_timed else "not timed"}
             for run in runs
         ]
         labels = [key for key in summaries[0] if all(key in summary for summary in summaries)]

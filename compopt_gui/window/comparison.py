@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from compopt_gui.lessons import MOST_COMPARED
-from compopt_gui.runs.lockstep import LOCKS, Lockstep
+from compopt_gui.runs.lockstep import Lockstep, locks_for
 from compopt_gui.views.comparison import ComparisonBoard
 from compopt_gui.views.theme import Theme
 from compopt_gui.views.view import Scene
@@ -34,7 +34,7 @@ class Comparison(QWidget):
         self.entries, self.lock, self._playhead = list(entries), lock, playhead
         self._followers = [Playhead(self) for _ in entries]
         self.views, self.locks = Choice("View"), Choice("Lock by")
-        self.locks.addItems(list(LOCKS))
+        self.locks.addItems(locks_for([entry.run for entry in entries]))
         self.locks.setCurrentText(lock)
         self.views.textActivated.connect(self.turn_to)
         self.locks.textActivated.connect(self._relock)

@@ -15,6 +15,7 @@ from compopt_gui.contract.errors import Cancelled, InputError
 from compopt_gui.contract.parameters import Option
 from compopt_gui.formats.film import FILMS
 from compopt_gui.formats.output import replacing
+from compopt_gui.formats.overwriting import guarding
 from compopt_gui.runs.tables import step_range
 from compopt_gui.views import picture, turns
 from compopt_gui.views.studio import Look, Reel, Studio
@@ -135,10 +136,12 @@ class ExportDialog(Dialog):
             self.accept()
 
     def _shoot(self, studio: Studio, path: Path, values: dict[str, Any]) -> None:
+        inputs = self._window.files.open_inputs()
+
         def work(task: Task) -> None:
             assert studio.lockstep is not None
             steps = step_range(values["steps"] or ":", studio.lockstep.runs[studio.lockstep.lead])
-            with replacing(path) as draft:
+            with guarding(inputs), replacing(path) as draft:
                 reel = Reel.of(api.only(values, Reel))
                 studio.film(
                     draft, steps, reel, task.on_window_thread, task.interrupted, task.report

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from compopt_gui import api, lessons, problems
 from compopt_gui.formats.output import replacing, write_csv
+from compopt_gui.formats.overwriting import guarding
 from compopt_gui.runs.archive import distrusting
 from compopt_gui.runs.run import Run
 from compopt_gui.runs.runfile import SUFFIX
@@ -144,8 +145,13 @@ class Files(QObject):
             run = replace(run, result=answer(run))
         name = f"{run.title} {run.method.name}"
         path, suffix = self._choose_format("Export answer", name, formats)
-        if path is not None:
-            self.write(path, lambda path: api.export(run, path, suffix=suffix))
+        if path is None:
+            return
+        companions = tab.problem.writer(suffix).companions_of(path)
+        beside = [one.name for one in companions if one.exists()]
+        question, why = f"Replace {', '.join(beside)} too?", f"It belongs with {path.name}."
+        if not beside or ask(self.window, question, why, "Replace"):
+            self.write(path, lambda path: api.export(run, path, suffix=suffix, companions=True))
 
     def export_table(self, title: str, name: str, rows: Callable[[], problems.Rows]) -> None:
         if path := self.choose_target(title, name, {".csv": "CSV table"}):
@@ -188,7 +194,21 @@ class Files(QObject):
                 tab.runs.refresh()
             self.window.tell(f"Wrote {path.name}.")
 
-        return self.work(lambda _: write(path), done, f"Writing {path.name}…")
+        inputs = self.open_inputs()
+
+        def work(_: Task) -> None:
+            with guarding(inputs):
+                write(path)
+
+        return self.work(work, done, f"Writing {path.name}…")
+
+    def open_inputs(self) -> set[Path]:
+        """The files that the tabs' inputs and runs were read from, other than saved runs."""
+        files: set[Path] = set()
+        for tab in self.window.tabs.values():
+            files.update(*(entry.run.files for entry in tab.runs.entries))
+            files.update(tab.inputs.current.input.files if tab.inputs.current else ())
+        return {file for file in files if file.suffix.lower() != SUFFIX}
 
     def work(
         self,

@@ -106,7 +106,9 @@ class Inputs(QObject):
                 instance = problem.overlay(current.input.instance, sources[0])
                 if instance is not None:
                     every = (*current.sources, *sources) if current.sources else ()
-                    return self._changed(current, instance, sources=every), "overlaid"
+                    read = current.input.files.union(filter(None, [sources[0].path]))
+                    both = replace(current, input=replace(current.input, files=read))
+                    return self._changed(both, instance, sources=every), "overlaid"
             given = api.read(problem, sources, values or {})
             typed = any(source.typed_in for source in sources)
             origin = {"sources": tuple(sources), "values": values or {}, "edited": typed}

@@ -14,8 +14,7 @@ from compopt_gui.contract.method import Method
 from compopt_gui.contract.parameters import Option, Parameters
 from compopt_gui.formats.inputs import Input
 from compopt_gui.problems import Problem
-from compopt_gui.runs import importing
-from compopt_gui.runs.run import Run
+from compopt_gui.runs.run import IMPORTED, Run
 from compopt_gui.window.controls import Choice, column, heading
 from compopt_gui.window.form import Form
 
@@ -101,7 +100,7 @@ class MethodPanel(QWidget):
     def recall(self, run: Run) -> None:
         """Fill in a run's parameters, leaving blank those that would be chosen so anyway."""
         parameters = typed = run.job.parameters
-        method = self.problem.method(run.method.name.removeprefix(importing.PREFIX))
+        method = self.problem.method(run.method.name.removeprefix(IMPORTED))
         for name, option in reversed(run.method.parameters.options().items()):
             if option.default is None:
                 blank = replace(typed, **{name: None})

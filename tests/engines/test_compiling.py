@@ -100,7 +100,7 @@ def test_a_helper_compiles_and_the_wait_for_it_can_be_cancelled(dot, compiled_he
     with helpers.in_use():
         with pytest.raises(Cancelled):
             Context().run(impatiently)
-        assert dot(X) == 14
+        assert vectors.dot(X, X) == 14  # the same kernel, whose request may not have been sent yet
     assert dot(X) == 14 and not compiled_here
     assert not [one for one in set(threading.enumerate()) - threads if not one.daemon]
 

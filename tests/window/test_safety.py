@@ -131,6 +131,29 @@ def test_a_run_whose_file_another_replaced_is_unsaved_again(user, tmp_path):
     assert [entry.unsaved for entry in user.tab.runs.entries] == [True, False]
 
 
+def test_no_export_replaces_an_open_file_or_an_unnamed_companion(user, tmp_path):
+    cities, rows, new = (tmp_path / f"{name}.csv" for name in ("cities", "rows", "new"))
+    cities.write_text("name,x,y\na,0,0\nb,3,0\nc,3,4\nd,0,4\n")
+    rows.write_text("x,y,label\n" + "".join(f"{i},{i % 3},{'ab'[i > 4]}\n" for i in range(10)))
+    new.write_text("x,y\n1,1\n")
+    (scaling := tmp_path / "m.range").write_text("mine")
+    before = {path: path.read_bytes() for path in (cities, rows, new, scaling)}
+    user.open(cities)
+    user.go_to_tab("svm")
+    user.open(rows)
+    user.run()
+    for command, path in (("answer", cities), ("answer", rows), ("predict", new)):
+        user.tab.notice.say("")
+        user.command(command, path)
+        assert "would destroy an input" in user.tab.notice.text
+    user.command("answer", tmp_path / "m.model")
+    assert user.questions == ["Replace m.range too?"] and not (tmp_path / "m.model").exists()
+    assert {path: path.read_bytes() for path in before} == before
+    user.will_answer("Replace")
+    user.command("answer", tmp_path / "m.model")
+    assert scaling.read_text().startswith("x\n") and (tmp_path / "m.model").exists()
+
+
 def test_a_tab_whose_first_file_is_refused_says_so_beside_its_example(user, tmp_path):
     (tmp_path / "torn.max").write_text("p max")
     user.window.files.open([str(tmp_path / "torn.max")])
