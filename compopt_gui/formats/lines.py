@@ -4,7 +4,7 @@ import codecs
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -30,10 +30,16 @@ _NUMBERING = re.compile(
 )
 _ROW_NUMBER = re.compile(r'^"?\d+"?[,;\t ]', re.MULTILINE)
 
+Splitter = Callable[[str], list[str]]  # a line's cells
+
 
 def cells_of(line: str) -> list[str]:
     """Split at blanks and punctuation. Between semicolons or blanks, a comma is a decimal mark."""
     return _spaced(line).split()
+
+
+def without_remarks(text: str) -> str:
+    return _REMARK.sub("", text) if "#" in text or "%" in text else text
 
 
 def _spaced(text: str) -> str:
@@ -63,15 +69,26 @@ class Lines:
         self.rewritten = False  # while it was being followed, which ends the trace
 
     def __iter__(self) -> Iterator[tuple[int, list[str]] | None]:
-        number, is_numbered = 0, False
+        return self.split(lambda _: None)
+
+    def split(
+        self, splitter_for: Callable[[str], Splitter | None]
+    ) -> Iterator[tuple[int, list[str]] | None]:
+        """Iterate, with the splitter that suits the start of the text, if it has its own."""
+        number, is_numbered, splitter = 0, False, None
         for text in self._texts():
             if text is None:
                 yield None
                 continue
             if len(text) > MOST_LINE_BYTES:
                 check_limit(max(map(len, text.split("\n"))), MOST_LINE_BYTES, _IN_A_LINE)
-            if "#" in text or "%" in text:
-                text = _REMARK.sub("", text)
+            if splitter := splitter if number else splitter_for(text[:_PIECE]):
+                for line in text.removesuffix("\n").split("\n"):
+                    number += 1
+                    if cells := splitter(line):
+                        yield number, cells
+                continue
+            text = without_remarks(text)
             if not number and _NUMBERING.match(text):
                 heading, _, rows = text.partition("\n")
                 is_numbered = not rows or bool(_ROW_NUMBER.match(rows))

@@ -18,7 +18,7 @@ from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.solver import Result
 from compopt_gui.formats.overwriting import check_not_read
 
-_FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.]*$)")
+_FORMULA = re.compile(r"'*(?:[=@\t\r]|[-+](?![\d.]*$))")
 _OTHER_SEPARATORS = re.compile(r"[;\t]")
 
 
@@ -76,6 +76,11 @@ def write_rows(stream: TextIO, rows: Iterable[Sequence[Any]], separator: str = "
             row = [f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row]
         # A spreadsheet may split at these too, unless they are quoted.
         (quoting if _OTHER_SEPARATORS.search("".join(texts)) else plain).writerow(row)
+
+
+def unescaped(cell: str) -> str:
+    """Text without the apostrophe that `write_rows` puts before a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:

@@ -15,6 +15,7 @@ from compopt_gui.contract import courtesy
 from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.records import Array
 from compopt_gui.formats.numerals import to_number, with_points
+from compopt_gui.formats.output import unescaped
 from compopt_gui.formats.source import pieces
 
 GAP = "\0"  # which no text holds, once it is tidied
@@ -40,6 +41,8 @@ def split_rows(text: str, mark: str, *, quoted: bool = True) -> Iterator[tuple[l
         else:
             rows = stretch.replace(mark, GAP).split("\n")
             lines, line = np.arange(line, line + len(rows)), line + len(rows)
+        if "'" in stretch:
+            rows = [GAP.join(map(unescaped, row.split(GAP))) if "'" in row else row for row in rows]
         yield rows, lines
 
 

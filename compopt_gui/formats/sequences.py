@@ -165,7 +165,10 @@ def _annotated(source: Source, kind: str, start: int) -> Iterator[tuple[str, str
     from Bio import SeqIO
     from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
-    stream = io.StringIO(source.text[start:].rstrip() + "\n")
+    text = source.text[start:]
+    if kind == "clustal":  # Biopython wants a conservation line's trailing blanks
+        text = re.sub(r"(?m)^[ \t][ \t*:.]*$", "", text)
+    stream = io.StringIO(text.rstrip() + "\n")
     try:
         if kind == "fastq":
             records = [(title, letters) for title, letters, _ in FastqGeneralIterator(stream)]

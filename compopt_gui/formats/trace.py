@@ -13,6 +13,7 @@ from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Frame, Result
 from compopt_gui.contract.verdict import Verdict
 from compopt_gui.contract.wording import shorten
+from compopt_gui.formats.lines import Splitter
 
 PRINTED = 5e-6  # the relative error of a number in C++ streams, which print six figures
 
@@ -30,6 +31,10 @@ class Replay(ABC):
 
     def __init__(self, instance: Any, parameters: Any, method: str) -> None:
         self.instance, self.parameters, self.method = instance, parameters, method
+
+    def splitter(self, start: str) -> Splitter | None:
+        """For a format with names in it, known by its start: what splits its lines into cells."""
+        return None
 
     @abstractmethod
     def take(self, cells: list[str]) -> Iterator[Verdict]:

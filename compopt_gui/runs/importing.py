@@ -79,7 +79,7 @@ class _Reader(Solver[Any, Any]):
 
     def _judge(self) -> Iterator[Verdict | None]:
         began = False
-        for line in self._lines:
+        for line in self._lines.split(self._replay.splitter):
             if line is None:
                 yield None
                 continue
@@ -90,7 +90,7 @@ class _Reader(Solver[Any, Any]):
                     yield verdict
             except InputError as error:
                 # Headings and remarks are passed over, but a garbled step is a wrong step.
-                if began and not cells[0][0].isalpha():
+                if began and not cells[0][:1].isalpha():
                     yield Verdict(False, None, str(error))
                 else:
                     self._skipped += 1

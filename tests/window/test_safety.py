@@ -142,15 +142,15 @@ def test_no_export_replaces_an_open_file_or_an_unnamed_companion(user, tmp_path)
     user.go_to_tab("svm")
     user.open(rows)
     user.run()
-    for command, path in (("answer", cities), ("answer", rows), ("predict", new)):
+    for command, path in (("export", cities), ("export", rows), ("predict", new)):
         user.tab.notice.say("")
         user.command(command, path)
         assert "would destroy an input" in user.tab.notice.text
-    user.command("answer", tmp_path / "m.model")
+    user.command("export", tmp_path / "m.model")
     assert user.questions == ["Replace m.range too?"] and not (tmp_path / "m.model").exists()
     assert {path: path.read_bytes() for path in before} == before
     user.will_answer("Replace")
-    user.command("answer", tmp_path / "m.model")
+    user.command("export", tmp_path / "m.model")
     assert scaling.read_text().startswith("x\n") and (tmp_path / "m.model").exists()
 
 

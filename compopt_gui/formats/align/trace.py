@@ -19,10 +19,12 @@ from compopt_gui.engines.align.parameters import GlobalParameters
 from compopt_gui.engines.align.paths import path_of
 from compopt_gui.engines.align.solver import Aligner
 from compopt_gui.formats.align.matrices import scoring_for
+from compopt_gui.formats.lines import Splitter, cells_of, without_remarks
 from compopt_gui.formats.trace import Replay, numbers_in
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(inf|nan)", re.IGNORECASE | re.ASCII)
 _ROW = re.compile(r"[A-Z*_–—-]+|[a-z*_–—-]+")
+_BLOCK = re.compile(r"\S+ +((?:\d+ +)?[A-Z*-]+(?: +\d+)?) *")
 _DASHES = str.maketrans("_–—", "---")
 _HEADINGS = {"SCORE", "ALIGNMENT", "MATRIX", "DONE", "END", "CLUSTAL", "GLOBAL", "LOCAL"}
 _ROUNDING = 1e-4
@@ -46,6 +48,9 @@ class AlignmentReplay(Replay):
         self._claim: float | None = None  # a score that came before its pair
         self._unclaimed: float | None = None  # the worth of an answer that a score may follow
         self._answer: Result = {}
+
+    def splitter(self, start: str) -> Splitter | None:
+        return _cells_of_block if start.startswith(("CLUSTAL", "# Method:")) else None
 
     def take(self, cells: list[str]) -> Iterator[Verdict]:
         pair, words = self.instance, [cell for cell in cells if not _NUMBER.fullmatch(cell)]
@@ -217,6 +222,12 @@ class AlignmentReplay(Replay):
             f"Cell ({i}, {j}){letters} is {number(self._scoring.value(patch.score(i, j)), 9)}, "
             f"not {number(self._claimed[i, j], 9)}{': ' * bool(sums)}{'; '.join(sums)}."
         )
+
+
+def _cells_of_block(line: str) -> list[str]:
+    """In Clustal's format and our pair report, a row follows a name that may be anything."""
+    block = _BLOCK.fullmatch(line)
+    return ["name", *block[1].split()] if block else cells_of(without_remarks(line))
 
 
 def _with_overhangs(rows: list[str], x: str, y: str) -> list[str]:

@@ -15,7 +15,9 @@ from compopt_gui.contract.wording import number
 from compopt_gui.engines.flow.check import check_flows, throughput
 from compopt_gui.engines.flow.frame import VALUE_PLOT, FlowFrame
 from compopt_gui.engines.flow.network import MOST_EXACT, Instance
+from compopt_gui.formats.lines import Splitter
 from compopt_gui.formats.trace import PRINTED, Replay, last_place, numbers_in
+from compopt_gui.formats.trace_table import table_splitter
 
 _TAIL_HEADINGS = ("from", "tail", "source", "u")
 _WITH_EXCESS = ("push-relabel", "pseudoflow")
@@ -35,9 +37,12 @@ class FlowReplay(Replay):
         self._column: list[str] = []  # the flows in the table's rows so far
         self._misplaced = ""
 
+    def splitter(self, start: str) -> Splitter | None:
+        return table_splitter(start, _is_heading)
+
     def take(self, cells: list[str]) -> Iterator[Verdict]:
         words = [cell.lower() for cell in cells]
-        if words[0] in _TAIL_HEADINGS and "flow" in words[2:]:
+        if _is_heading(words):
             yield from self.finish()
             self._heading = words
         elif self._heading:
@@ -55,7 +60,7 @@ class FlowReplay(Replay):
             yield self._judge(column)
 
     def _take_row(self, cells: list[str]) -> None:
-        """Names with blanks arrive as several cells, so the flow is counted from the end."""
+        """Between blanks a name may be several cells, so the flow is counted from the end."""
         network, arc, width = self._network, len(self._column), len(self._heading)
         if len(cells) < width or not len(self._flows):
             raise InputError(f"A row of this table is an arc, with {width} cells.")
@@ -114,6 +119,10 @@ class FlowReplay(Replay):
         flows = self._flows if np.isnan(self._best_value) else self._best
         uncut = {"cut_value": None, "source_side": None, "certified": False}
         return {"value": self._best_value, "flows": flows, **uncut}
+
+
+def _is_heading(words: list[str]) -> bool:
+    return words[0] in _TAIL_HEADINGS and "flow" in words[2:]
 
 
 def _rounding(cell: str) -> float:

@@ -15,10 +15,12 @@ from compopt_gui.engines.tsp.check import check
 from compopt_gui.engines.tsp.cities import NO_EDGES, Cities
 from compopt_gui.engines.tsp.frame import LENGTH_AXIS, TourFrame, tour_result
 from compopt_gui.engines.tsp.route import ANYWHERE, route_of
-from compopt_gui.formats.lines import cells_of
+from compopt_gui.formats.lines import Splitter, cells_of
 from compopt_gui.formats.trace import PRINTED, Replay, floats_in, last_place
+from compopt_gui.formats.trace_table import table_splitter
 
 _LOOKED_UP = 200  # cities, up to which all distances are kept in lists
+_TSPLIB_KEYWORDS = ("NAME", "COMMENT", "TYPE", "DIMENSION", "EOF")
 
 
 class TourReplay(Replay):
@@ -47,6 +49,9 @@ class TourReplay(Replay):
         self._distances = (table.astype(np.int64) if instance.whole else table).tolist()
         self._cities = [{float(k + base): k for k in every.tolist()} for base in (0, 1)]
 
+    def splitter(self, start: str) -> Splitter | None:
+        return table_splitter(start, lambda words: words[:2] == ["stop", "row"])
+
     def take(self, cells: list[str]) -> Iterator[Verdict]:
         if cells[0].upper() == "TOUR_SECTION":
             self._in_section = True
@@ -54,15 +59,18 @@ class TourReplay(Replay):
             self._in_section = self._in_legs = True
         elif self._in_legs:
             self._gather(cells[1:2])
-        elif (
-            cells == self._latest[0] and not self._in_section
-        ):  # most lines of a long trace repeat the one before
+        elif cells[0] in _TSPLIB_KEYWORDS and (cells[0].casefold(),) not in self._numbers:
+            return
+        elif self._in_section:  # TSPLIB's numbers are no names
+            self._gather(cells)
+            if self._spread[-1] == "-1":
+                yield from self.finish()
+        elif cells == self._latest[0]:  # most lines of a long trace repeat the one before
             self._previous = self._tour
             yield self._latest[1]
-        elif len(cities := self._numbered(cells)) == 1 < self.instance.count or self._in_section:
+        elif len(cities := self._numbered(cells)) == 1 < self.instance.count:
             self._gather(cities)  # a city to a line
-            is_whole = len(self._spread) == self.instance.count and not self._in_section
-            if is_whole or self._spread[-1] == "-1":
+            if len(self._spread) == self.instance.count or self._spread[-1] == "-1":
                 yield from self.finish()
         else:
             self._latest = (cells, self._judge(cities))
