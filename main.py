@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Starts CompOpt from a checkout. The first start makes `.venv`; arguments go to `compopt-gui`."""
 
+import contextlib
 import os
 import sys
 
@@ -26,5 +27,6 @@ def main() -> int:
 if __name__ == "__main__":
     status = main()
     if status and os.name == "nt" and sys.stdin and sys.stdin.isatty():
-        input("Press Enter to close.")  # after a double click, the console would vanish
+        with contextlib.suppress(EOFError):  # the null device passes for a terminal too
+            input("Press Enter to close.")  # after a double click, the console would vanish
     sys.exit(status)

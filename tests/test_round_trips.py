@@ -129,6 +129,23 @@ def test_parameters_given_to_check_overrule_the_saved_run_s(tmp_path):
     assert co.import_trace("align", run, matrix, match=2).method.name == "imported-local"
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"traceback": False},
+        {"method": "local", "hits": 3},
+        {"method": "local", "strand": "opposite"},
+        {"method": "semi-global", "overhang": "x"},
+    ],
+    ids=str,
+)
+def test_every_kind_of_pair_report_passes_check(values, tmp_path):
+    run = co.solve("align", co.example("align", "reads"), **values)
+    co.export(run, tmp_path / "report.txt")
+    verdict = co.check("align", run, tmp_path / "report.txt")
+    assert verdict["valid"] and verdict["objective"] == run.result["score"] == verdict["reference"]
+
+
 def test_a_table_with_a_percent_sign_in_a_name_is_valid(cases, tmp_path):
     network = cases / "flow" / "percent_name.csv"
     co.export(co.solve("flow", network), tmp_path / "flows.csv")

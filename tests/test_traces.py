@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 import compopt_gui as co
-from compopt_gui import checking, problems
+from compopt_gui import api, checking, problems
 from compopt_gui.formats.lines import cells_of
 from compopt_gui.formats.source import Source
 from compopt_gui.runs import recording
+from compopt_gui.runs.lockstep import Lockstep
 from compopt_gui.runs.tables import step_table
 
 SQUARE = np.array([[0, 0], [3, 0], [3, 4], [0, 4]])  # 14 round, 16 or 18 crossed
@@ -153,3 +154,26 @@ def test_steps_by_hand_use_the_engine_and_save_like_any_run(tmp_path):
     heading, *rows = step_table(co.load(tmp_path / "hand.corun"), 1, 2)
     columns = dict(zip(heading, zip(*rows, strict=True), strict=True))
     assert (columns["change"], columns["T"], columns["u"]) == ((4, -4), (4, 2), (0.3, ""))
+
+
+def test_a_trace_and_a_run_by_hand_have_no_time_and_cannot_race_by_it(tmp_path, compopt):
+    cities, trace = np.array([[0, 0], [3, 0], [3, 4], [0, 4]]), tmp_path / "tours.txt"
+    trace.write_text("1 3 2 4\n1 2 3 4\n")
+    ours = co.solve("tsp", cities, method="annealing")
+    hand = co.by_hand("tsp", cities, method="annealing")
+    hand.step()
+    ours.save(tmp_path / "ours.corun")
+    for other in (co.import_trace("tsp", cities, trace), hand.run):
+        other.save(path := tmp_path / "other.corun")
+        assert json.loads(compopt("inspect", path, "--json")[1])["seconds"] is None
+        assert " in " not in dict(api.summary(co.load(path)))["Steps"]
+        assert Lockstep([ours, co.load(path)], "time").lock == "progress"
+        race = ("render", path, tmp_path / "ours.corun", tmp_path / "race.png", "--lock", "time")
+        assert "no times to lock by" in compopt(*race)[2]
+
+
+def test_a_race_by_time_counts_set_up():
+    run = co.solve("align", co.example("align", "report"))
+    set_up = run.recording.kept[0].seconds
+    assert Lockstep([run, run], "time").place(0, 0) == set_up > 0
+    assert run.result["seconds"] >= run.recording.kept[-1].seconds >= set_up

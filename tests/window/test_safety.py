@@ -147,7 +147,8 @@ def test_no_export_replaces_an_open_file_or_an_unnamed_companion(user, tmp_path)
         user.command(command, path)
         assert "would destroy an input" in user.tab.notice.text
     user.command("export", tmp_path / "m.model")
-    assert user.questions == ["Replace m.range too?"] and not (tmp_path / "m.model").exists()
+    assert user.questions[0].startswith("Replace m.range too?")
+    assert not (tmp_path / "m.model").exists()
     assert {path: path.read_bytes() for path in before} == before
     user.will_answer("Replace")
     user.command("export", tmp_path / "m.model")

@@ -226,7 +226,7 @@ class AlignmentReplay(Replay):
 
 def _cells_of_block(line: str) -> list[str]:
     """In Clustal's format and our pair report, a row follows a name that may be anything."""
-    block = _BLOCK.fullmatch(line)
+    block, line = _BLOCK.fullmatch(line), line.replace("# Best score:", "score")
     return ["name", *block[1].split()] if block else cells_of(without_remarks(line))
 
 
