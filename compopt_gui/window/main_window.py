@@ -50,6 +50,7 @@ class MainWindow(QMainWindow):
         system = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.theme = Theme(dark=bool(settings().value("dark", system, bool)))
         style.set_theme(self.theme)
+        self.setFont(self.theme.font())  # it was made before the application had this font
         self.problems = problems.every()
         self.tabs: dict[str, ProblemTab] = {}
         self.tasks, self.files = Tasks(self), Files(self)

@@ -4,8 +4,8 @@ from unittest.mock import MagicMock
 
 import pytest
 from PySide6.QtCore import QRect
-from PySide6.QtGui import QFontInfo, QFontMetricsF, QScreen
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF, QScreen
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 import compopt_gui as co
 from compopt_gui.views.space import has_opengl
@@ -64,3 +64,11 @@ def test_dialogs_fit_a_small_screen(user, monkeypatch, command):
     user.run()
     user.command(command)
     assert screen.contains(user.window.findChild(Dialog).geometry())
+
+
+def test_no_control_is_drawn_in_the_system_s_font(qapp, request):
+    qapp.setFont(QFont("serif"))  # as at a first start
+    user = request.getfixturevalue("user")
+    shown = [one for one in user.window.findChildren(QWidget) if one.isVisible()]
+    assert user.window.news in shown
+    assert {one.font().family() for one in shown} == {"Inter"}
