@@ -65,6 +65,8 @@ def record(
         raise TimeLimitError(
             f"The time limit of {time_limit:g} s came before {method.name} had any answer."
         ) from None
+    if not recorder.solver.stopped:  # `result` too may have been cut short
+        result["stopped"] = ending.reason()
     run = recorder.run
     run.result, run.draft = result, None
     return run
@@ -106,6 +108,9 @@ class _Ending:
             self.is_late = clock.now() - self.began > allowed
         return self.is_late
 
+    def reason(self) -> str:
+        return "interrupted" if self.asked() else "time-limit"
+
     def fraction(self) -> float | None:
         """How much of the time limit has passed."""
         return self.limit and min(1.0, (clock.now() - self.began) / self.limit)
@@ -145,9 +150,7 @@ class _Recorder:
             if solver.job.recorded and is_due:
                 self._keep()
         self._keep()
-        if solver.stopped:
-            return solver.stopped
-        return "interrupted" if self._ending.asked() else "time-limit"
+        return solver.stopped or self._ending.reason()
 
     def _spacing(self, rate: float) -> int:
         """How many steps may pass before the next frame is kept."""
