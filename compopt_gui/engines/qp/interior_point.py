@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import Interrupted, never
+from compopt_gui.contract.errors import Interrupted, heed, never
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.qp.newton import Dense, LowRank
 from compopt_gui.engines.vectors import largest
@@ -126,6 +126,7 @@ class InteriorPoint:
             moved = [old + length * new for old, new in zip(now[:4], (dx, ds, dz, dy), strict=True)]
         if not all(largest(part) < 1e100 for part in moved):
             return now._replace(steps=now.steps + 1, status=self._unless_infeasible("stalled"))
+        heed(interrupted)
         x, s, z, y = moved
         after = now._replace(x=x, s=s, z=z, y=y, steps=now.steps + 1)
         return self._judged(after._replace(length=length, centring=float(centring)), dx)
@@ -160,9 +161,11 @@ class InteriorPoint:
         rough = self.q.factorise(d, rows, self._e, interrupted)
 
         def solve(top: Array, bottom: Array) -> tuple[Array, Array]:
+            heed(interrupted)
             x, y = rough(top, bottom)
             before = largest(top)
             for _ in range(3):
+                heed(interrupted)
                 rest = top - self.q.times(x) - d * x - y @ self._e
                 if len(rows):
                     rest -= (rows @ x) @ rows
