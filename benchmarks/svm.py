@@ -68,6 +68,7 @@ def _data(name, rows):
 
 def _ours(data, kernel, **values):
     given = {"scale": "none", "test_fraction": 0, "record": False} | values
+    given.setdefault("gamma", 1 / data[0].shape[1])  # as LIBSVM is given
     return co.solve("svm", data, kernel=kernel, threads=1, **given).result
 
 

@@ -11,7 +11,7 @@ from compopt_gui.engines.svm.gradient import GRADIENT
 from compopt_gui.engines.svm.interior import INTERIOR_POINT
 from compopt_gui.engines.svm.multicategory import MULTICATEGORY
 from compopt_gui.engines.svm.nu import NU
-from compopt_gui.engines.svm.samples import TESTS, Samples
+from compopt_gui.engines.svm.samples import TESTS, Samples, as_dense
 from compopt_gui.engines.svm.simple_smo import SIMPLE_SMO
 from compopt_gui.engines.svm.smo import SMO
 from compopt_gui.examples.svm import DEMOS, EXAMPLES
@@ -46,14 +46,18 @@ def _summary(samples: Samples, result: Result) -> list[tuple[str, str]]:
     ]
     weights = result["weights"]
     if weights is not None and weights.shape in ((1,), (2,), (3,)):
-        *w, b = np.round([*weights, result["bias"]], 10)
+        sizes = abs(samples.matrix[:1000]).max(axis=0)  # a weight is noise only if its term is
+        sizes = np.append(np.nan_to_num(as_dense(sizes).ravel(), nan=1), 1)
+        terms = np.append(weights, result["bias"])
+        *w, b = np.where(np.abs(terms) * sizes < 1e-10 * result.get("rho", 1), 0, terms)
         lines.append(("w, b", f"({', '.join(number(one, 4) for one in w)}), {number(b, 4)}"))
     if "gacv" in result:
         lines.append(("GACV", number(result["gacv"], 4)))
     if "chosen" in result:
-        names, spreads = {"c": "C", "gamma": "γ"}, result["cross_validation"]
+        names = {"c": "C", "gamma": "γ"}
         chosen = (f"{names[key]} = {number(value, 3)}" for key, value in result["chosen"].items())
         lines.append(("Chosen", ", ".join(chosen)))
+    if spreads := result.get("cross_validation"):
         for key, label in _CROSS_VALIDATED.items():
             lines.append((label, f"{spreads[key]['mean']:.3f} ± {spreads[key]['sd']:.3f}"))
     return lines

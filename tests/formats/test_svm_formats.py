@@ -158,7 +158,7 @@ def test_a_second_table_is_the_test_set(tmp_path):
     [
         (2, {}),
         (2, {"scale": "none", "gamma": 0.001}),
-        (2, {"method": "nu", "kernel": "linear"}),
+        (2, {"method": "nu", "kernel": "linear", "nu": 0.8}),
         (4, {"kernel": "poly", "scale": "minmax"}),
         (4, {"kernel": "linear"}),
     ],
@@ -174,6 +174,21 @@ def test_libsvm_s_tools_predict_the_same_from_an_exported_model(tmp_path, classe
     (tmp_path / "scaled").write_bytes(subprocess.check_output(scale, cwd=tmp_path))
     subprocess.check_output(["svm-predict", "scaled", "m.model", "labels"], cwd=tmp_path)
     assert np.array_equal(np.loadtxt(tmp_path / "labels"), 3 * run.result["predictions"] - 1)
+
+
+@pytest.mark.skipif(not shutil.which("svm-predict"), reason="LIBSVM's tools are not installed")
+@pytest.mark.parametrize(("kernel", "spread"), [("linear", 10), ("linear", 1e7), ("rbf", 10)])
+@pytest.mark.parametrize("classes", [2, 4])
+def test_a_model_of_unscaled_times_is_exported_in_the_user_s_units(
+    tmp_path, classes, kernel, spread
+):
+    x, y = make_classification(120, 8, n_informative=5, n_classes=classes, random_state=1)
+    x[:, 0] = 1.7e9 + spread * x[:, 0]
+    run = co.solve("svm", (x, y), kernel=kernel, scale="none")
+    api.export(run, tmp_path / "m.model")
+    api.export(run, tmp_path / "rows.libsvm")
+    subprocess.check_output(["svm-predict", "rows.libsvm", "m.model", "labels"], cwd=tmp_path)
+    assert np.array_equal(np.loadtxt(tmp_path / "labels"), run.result["predictions"])
 
 
 def little_smo(x, y, c, steps):

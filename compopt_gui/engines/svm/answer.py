@@ -11,18 +11,30 @@ from compopt_gui.contract.verdict import Verdict
 from compopt_gui.contract.wording import number
 from compopt_gui.engines.svm.model import Model, accuracy, auc, balanced_accuracy, confusion
 from compopt_gui.engines.svm.parameters import SvmParameters
+from compopt_gui.engines.svm.rounding import squared_norm
 from compopt_gui.engines.svm.samples import Samples
-from compopt_gui.engines.svm.setting import Training, setting_for
+from compopt_gui.engines.svm.setting import Training, training_for
+
+UNSCORED = -1  # in `predictions`
+_QUICK_COST = 1e8  # nanoseconds, for the training rows and again for the others
+_FEWEST_SCORED = 10
 
 
-def svm_result(model: Model) -> Result:
+def svm_result(model: Model, *, quickly: bool = False) -> Result:
+    """With `quickly`, only a random sample of the rows is scored if all would take long."""
     training, fit = model.training, model.fit
     samples, setting = training.samples, training.setting
     free, bound = fit.supports(fit.bounds(setting, training.labels))
     weights, bias = model.plane() if setting.kernel.is_linear else (None, fit.bias)
     is_single = fit.alphas.ndim == 1
-    predicted = np.empty(samples.count, np.int32)
-    predicted[setting.rows] = model.training_predictions()
+    held, predicted = setting.held_out(samples), np.full(samples.count, UNSCORED, np.int32)
+    most = max(int(_QUICK_COST / model.row_cost()), _FEWEST_SCORED) if quickly else samples.count
+    are_known = is_single and fit.resting is None
+    trained, tested = (
+        _some(training.count, training.count if are_known else most),
+        _some(len(held), most),
+    )
+    predicted[setting.rows[trained]] = found = model.training_predictions(trained)
     result: Result = {
         "objective": fit.objective,
         "gap": fit.gap,
@@ -31,26 +43,42 @@ def svm_result(model: Model) -> Result:
         "support_vectors": int(free.sum() + bound.sum()),
         "free_support_vectors": int(free.sum()),
         "bound_support_vectors": int(bound.sum()),
-        "train_accuracy": float(np.mean(predicted[setting.rows] == training.labels)),
+        "train_accuracy": float(np.mean(found == training.labels[trained])),
         "test_accuracy": None,
     }
-    if (held := setting.held_out(samples)).size:
-        predicted[held], scores = model.decide_rows(held)
-        counts = confusion(samples.labels[held], predicted[held], len(samples.classes))
+    if held.size:
+        rows = held[tested]
+        predicted[rows], scores = model.decide_rows(rows)
+        counts = confusion(samples.labels[rows], predicted[rows], len(samples.classes))
         result |= {
             "test_accuracy": accuracy(counts),
             "test_balanced_accuracy": balanced_accuracy(counts),
-            "test_auc": auc(samples.labels[held], scores),
+            "test_auc": auc(samples.labels[rows], scores),
             "test_confusion": counts,
             "test_scores": scores,
         }
+    warnings = []
+    if len(trained) + len(tested) < samples.count:
+        warnings.append(
+            f"The run was cut short, so the accuracies are those of {len(trained):,} training rows "
+            f"and {len(tested):,} held-out rows, chosen at random."
+        )
     return result | {
         "classes": list(samples.classes),
         "predictions": predicted,
         "train_rows": setting.rows,
         "alphas": fit.alphas,
         "bias_scaled": fit.bias,
+        "weights_scaled": fit.weights,
+        "warnings": warnings,
     }
+
+
+def _some(count: int, most: int) -> Array:
+    """Return up to `most` of `count` places, in rising order."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
 def check(samples: Samples, given: Any, answer: Mapping[str, Any]) -> Verdict:
@@ -61,10 +89,12 @@ def check(samples: Samples, given: Any, answer: Mapping[str, Any]) -> Verdict:
     if answer.get("chosen"):
         given = type(given).of(given.values() | answer["chosen"])
     rows = np.asarray(answer.get("train_rows", np.arange(samples.count)))
-    training = Training(samples, setting_for(samples, given, rows=rows))
-    verdict = judge(training, given, np.asarray(answer["alphas"], float), "gacv" in answer)
+    training = training_for(samples, given, rows=rows)
+    alphas = np.asarray(answer["alphas"], float)
+    verdict = judge(training, given, alphas, "gacv" in answer)
     claimed, worth = answer.get("objective"), verdict.objective
-    if verdict.valid and claimed is not None and not np.isclose(claimed, worth or 0, 1e-4, 1e-12):
+    slack = 1e-12 * (min(alphas.sum(), 1) or 1)
+    if verdict.valid and claimed is not None and not np.isclose(claimed, worth or 0, 1e-4, slack):
         reason = f"The objective is {number(worth or 0, 8)}, not {number(claimed, 8)}."
         return Verdict(False, worth, reason)
     return verdict
@@ -83,7 +113,7 @@ def judge(training: Training, given: SvmParameters, alphas: Array, joint: bool) 
         centred = alphas - alphas.mean(axis=1, keepdims=True)
         if not fault and np.abs(centred.sum(axis=0)).max() > 1e-6 * alphas.sum():
             fault = "The α against each class must add up to the same."
-        worth = alphas.sum() / (classes - 1) - (centred * kernel.times(x, x, centred)).sum() / 2
+        worth = alphas.sum() / (classes - 1) - squared_norm(kernel, x, centred) / 2
         return Verdict(not fault, float(worth), fault)
     total = 0.0
     for first, second in zip(*np.triu_indices(classes, 1), strict=True):
@@ -100,7 +130,7 @@ def judge(training: Training, given: SvmParameters, alphas: Array, joint: bool) 
             return Verdict(False, None, fault)
         beta = (mine * part.y)[mine > 0]
         support = part.x[np.flatnonzero(mine > 0)]
-        total += (nu is None) * mine.sum() - beta @ kernel.times(support, support, beta) / 2
+        total += (nu is None) * mine.sum() - squared_norm(kernel, support, beta) / 2
     return Verdict(True, float(total))
 
 

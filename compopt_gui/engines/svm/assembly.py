@@ -9,8 +9,9 @@ from compopt_gui.contract.method import Line
 from compopt_gui.contract.solver import Job, Solver
 from compopt_gui.contract.wording import shorten
 from compopt_gui.engines.svm.fit import SvmFrame
+from compopt_gui.engines.svm.polling import polling
 from compopt_gui.engines.svm.samples import Samples
-from compopt_gui.engines.svm.setting import Training, setting_for
+from compopt_gui.engines.svm.setting import Training, training_for
 from compopt_gui.engines.svm.trainer import Make, Trainer, tell_start
 from compopt_gui.engines.svm.tuning import Tuner, tell_tuning
 from compopt_gui.engines.svm.versus import Versus, tell_classes, two_class_trainer
@@ -40,7 +41,7 @@ def solver_of(
         )
 
         samples = job.instance
-        training = Training(samples, setting_for(samples, job.parameters, job.seed))
+        training = training_for(samples, job.parameters, job.seed)
         if not training.count or training.labels.min() == training.labels.max():
             only = "".join(shorten(samples.classes[k]) for k in training.labels[:1])
             raise InputError(f"Every training row is of class {only!r}; two classes are needed.")
@@ -50,7 +51,11 @@ def solver_of(
         quick = make if joint else partial(_by_classes, suited, suited_to_many)
         return Tuner(whole, quick, job, training)
 
-    return build
+    def build_polling(job: Job[Samples, Any]) -> Solver[Any, Any]:
+        with polling(job.interrupted):
+            return build(job)
+
+    return build_polling
 
 
 def _by_classes(two: Make, many: Make, job: Job[Samples, Any], training: Training) -> Trainer[Any]:

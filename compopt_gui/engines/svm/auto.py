@@ -1,5 +1,6 @@
 """The method that picks a trainer to suit the input."""
 
+from functools import partial
 from typing import Any, Self
 
 from compopt_gui.contract.method import Line, Method
@@ -13,10 +14,10 @@ from compopt_gui.engines.svm.fit import PLOTS, SvmFit, SvmFrame
 from compopt_gui.engines.svm.interior import InteriorTrainer
 from compopt_gui.engines.svm.league import League
 from compopt_gui.engines.svm.parameters import Penalised, suggest
-from compopt_gui.engines.svm.program import MOST_DENSE, has_low_rank
+from compopt_gui.engines.svm.program import MOST_DENSE, has_low_rank, needs_primal
 from compopt_gui.engines.svm.samples import Samples, is_dense
 from compopt_gui.engines.svm.setting import Training
-from compopt_gui.engines.svm.trainer import Story, Trainer
+from compopt_gui.engines.svm.trainer import Make, Story, Trainer
 from compopt_gui.engines.svm.versus import Versus
 
 _WIDE = 1000  # features
@@ -32,6 +33,8 @@ def suited(job: Job[Samples, Penalised], training: Training) -> Trainer[Any]:
     stiffness, size = job.parameters.c * training.diagonal.mean(), training.count / _SMALL
     is_light = size <= 0.3 or (size <= 3 and training.x.size <= _LIGHT)
     first = smo.Smo if is_light else Blocks
+    if needs_primal(training, job.parameters.c):
+        return InteriorTrainer(job, training)
     if job.start is not None or stiffness < _LIMP:
         return first(job, training)
     if size <= 3 and stiffness > _STIFF * size**0.5:
@@ -55,6 +58,13 @@ def suited_to_many(job: Job[Samples, Penalised], training: Training) -> Trainer[
     return (League if is_quick else Versus)(suited, job, training)
 
 
+def _strictly(make: Make, job: Job[Samples, Penalised], training: Training) -> Trainer[Any]:
+    """A method chosen by name may show how far it got. The default must be right, or refuse."""
+    trainer = make(job, training)
+    trainer.refused_endings = ("stalled", "step-limit")
+    return trainer
+
+
 def _steps_to_an_interior_point(training: Training, kind: type) -> float:
     """How many steps take as long as a whole interior point, from rough costs in nanoseconds."""
     rows, width = training.x.shape
@@ -75,6 +85,7 @@ class Relay(Trainer[Penalised]):
         self.runner: Trainer[Penalised] = first(job, training)
         super().__init__(job, training)
         self.product = self.runner.product
+        self._handed_over: SvmFit | None = None
 
     @property
     def state(self) -> Any:
@@ -86,13 +97,28 @@ class Relay(Trainer[Penalised]):
         self.runner.state, self.runner.steps, self.runner.stopped = state, self.steps, self.stopped
 
     def take(self, steps: int) -> int:
+        runner = self.runner
         if self.steps < self.leg:
             steps = min(steps, self.leg - self.steps)
-        else:
-            self._hand_to(InteriorTrainer)
-        taken = self.runner.advance(steps)
-        self.stopped = self.runner.stopped
+        elif not isinstance(runner, InteriorTrainer):
+            runner = self._made(InteriorTrainer)
+        runner.job = self.job
+        taken = runner.advance(steps)
+        if taken and runner is not self.runner:
+            self._handed_over, self.runner = self.runner.quick_fit(), runner
+        self.stopped = runner.stopped
         return taken
+
+    def snapshot(self) -> None:
+        """The runner undoes its own steps."""
+
+    def undo(self, snapshot: None) -> None:
+        self.stopped = None
+
+    def quick_fit(self) -> SvmFit:
+        """An interior point's first steps are worse than where SMO left off."""
+        fit, earlier = self.runner.quick_fit(), self._handed_over
+        return earlier if earlier and earlier.objective > fit.objective else fit
 
     def quick_steps(self) -> int:
         return self.runner.quick_steps() if self.steps < self.leg else 1
@@ -102,6 +128,9 @@ class Relay(Trainer[Penalised]):
 
     def final_fit(self) -> SvmFit:
         return self.runner.final_fit()
+
+    def allow_for_precision(self, fit: SvmFit, *, quickly: bool = False) -> SvmFit:
+        return self.runner.allow_for_precision(fit, quickly=quickly)
 
     def story(self) -> Story:
         return self.runner.story()
@@ -113,8 +142,12 @@ class Relay(Trainer[Penalised]):
 
     def _hand_to(self, kind: type) -> None:
         if not isinstance(self.runner, kind):
-            runner = kind(self.job, self.training)
-            runner.steps, self.runner = self.steps, runner
+            self.runner = self._made(kind)
+
+    def _made(self, kind: type) -> Trainer[Penalised]:
+        runner: Trainer[Penalised] = kind(self.job, self.training)
+        runner.steps = self.steps
+        return runner
 
 
 def _sentence(samples: Samples, frame: SvmFrame) -> str:
@@ -133,7 +166,7 @@ AUTO = Method(
     title="Automatic",
     summary="Picks the quickest trainer for the input: an interior point, SMO, or SMO on blocks.",
     parameters=Penalised,
-    solver=solver_of(suited, many=suited_to_many),
+    solver=solver_of(partial(_strictly, suited), many=partial(_strictly, suited_to_many)),
     pseudocode=(
         Line("look at the input", "start"),
         Line("if linear or C is huge, and SMO would crawl:"),

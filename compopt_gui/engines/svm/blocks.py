@@ -11,11 +11,19 @@ import numpy as np
 
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job
-from compopt_gui.engines.svm.audit import MOST_AUDITS, audit, suits_single_precision
+from compopt_gui.engines.svm.audit import (
+    MOST_AUDITS,
+    audit,
+    rounding_scale,
+    suits_single_precision,
+    with_gap_widened,
+    with_true_gap,
+)
+from compopt_gui.engines.svm.fit import SvmFit
 from compopt_gui.engines.svm.kernel import SvmKernel
 from compopt_gui.engines.svm.pairs import Dual, inner_aim, optimise_block
 from compopt_gui.engines.svm.parameters import Penalised
-from compopt_gui.engines.svm.samples import Matrix, Samples, is_dense
+from compopt_gui.engines.svm.samples import Matrix, Samples, is_dense, take_rows
 from compopt_gui.engines.svm.setting import Training
 from compopt_gui.engines.svm.shrinking import Shrinker
 from compopt_gui.engines.svm.trainer import Story
@@ -59,7 +67,9 @@ class _Quick:
         self.tiles, self.solver = None, resident.Given(_BLOCK)
         if self.function.is_linear:
             x = owner.training.x
-            self.linear = _Exact(x if len(active) == x.shape[0] else x[active], self.function)
+            self.linear = _Exact(
+                x if len(active) == x.shape[0] else take_rows(x, active), self.function
+            )
             return
         self.columns = panels.Panels(self.side, active, self.function, self.threads)
         self.tiles = panels.room_for(self.columns.count * owner.slots) if owner.slots else None
@@ -138,6 +148,11 @@ class Blocks(Shrinker[Penalised]):
         panels = (Panels(self.side, part, function, self.job.threads) for part in parts)
         return np.concatenate([one.times(self.side, moved, change[None])[0] for one in panels])
 
+    def quick_steps(self) -> int:
+        return max(
+            1, 2**27 // (self.training.count * (self.training.count + self.training.x.size // 64))
+        )
+
     def patience(self) -> int:
         return 2**62 if self._is_resident() else _PATIENCE
 
@@ -146,7 +161,7 @@ class Blocks(Shrinker[Penalised]):
         if self._is_resident():
             return int(space.work(dual, note, steps))
         if not self._is_rounded():
-            space = _Exact(self.training.x[self.state.active], self.training.kernel)
+            space = _Exact(take_rows(self.training.x, self.state.active), self.training.kernel)
         for taken in range(steps + 1):
             rising = np.where(dual.beta < dual.high, dual.wanted, -np.inf)
             falling = np.where(dual.beta > dual.low, dual.wanted, np.inf)
@@ -209,6 +224,14 @@ class Blocks(Shrinker[Penalised]):
         if not self._is_rounded():
             wanted[:] = training.y - training.kernel.times(training.x, training.x, beta)
         return changed
+
+    def allow_for_precision(self, fit: SvmFit, *, quickly: bool = False) -> SvmFit:
+        if not self._is_rounded() or self.training.kernel.is_linear:
+            return fit
+        scale, tol = rounding_scale(self.training), self.job.parameters.tol
+        if quickly:
+            return with_gap_widened(fit, self.bounds, scale, tol)
+        return with_true_gap(lambda: self.training, fit, self.bounds, scale, tol)
 
     def _is_rounded(self) -> bool:
         """Single precision is given up once it has failed too many audits."""

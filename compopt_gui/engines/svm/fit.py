@@ -5,6 +5,7 @@ import numpy as np
 from compopt_gui.contract.method import Axis, Curve, Plot
 from compopt_gui.contract.records import Array, Record
 from compopt_gui.contract.solver import Frame
+from compopt_gui.engines.svm.polling import slices
 from compopt_gui.engines.svm.setting import SvmSetting
 
 PLOTS = (
@@ -30,6 +31,8 @@ class SvmFit(Record):
     gap: float = np.nan
     resting: Array | None = None  # set aside by shrinking, so their margins are out of date
     limits: Array | None = None  # by own and other class, where each pair has its own bound
+    # Of a linear machine, a row for each function, where the alphas have too few digits to give it.
+    weights: Array | None = None
 
     def bounds(self, setting: SvmSetting, labels: Array) -> Array:
         """The upper bound on each alpha, given the training rows' labels."""
@@ -45,7 +48,8 @@ class SvmFit(Record):
 
     def supports(self, bounds: Array) -> tuple[Array, Array]:
         """Which rows are free support vectors, and which have all their alphas at a bound."""
-        used, free = by_row(self.alphas > 0), by_row((self.alphas > 0) & (self.alphas < bounds))
+        positive = self.alphas > 0
+        used, free = by_row(positive), by_row(positive & (self.alphas < bounds))
         return free, used & ~free
 
 
@@ -112,7 +116,10 @@ def two_class_fit(
 def blank_fit(rows: int, classes: int, c: float) -> SvmFit:
     shape = (rows,) if classes == 2 else (rows, classes)
     bias = np.zeros(classes * (classes - 1) // 2)
-    return SvmFit(alphas=np.zeros(shape), margins=np.full(shape, np.nan), bias=bias, c=c)
+    margins = np.empty(shape)
+    for part in slices(rows, 10 * classes):
+        margins[part] = np.nan
+    return SvmFit(alphas=np.zeros(shape), margins=margins, bias=bias, c=c)
 
 
 def plotted(fit: SvmFit, ceiling: float = np.inf) -> dict[str, float]:

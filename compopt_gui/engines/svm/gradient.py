@@ -15,8 +15,10 @@ from compopt_gui.contract.solver import Job
 from compopt_gui.contract.wording import count, equation, percent
 from compopt_gui.engines.svm.assembly import SHARED_LINES, solver_of, with_shared_sentences
 from compopt_gui.engines.svm.fit import PLOTS, SvmFit, SvmFrame, two_class_fit
+from compopt_gui.engines.svm.kernel import SvmKernel
 from compopt_gui.engines.svm.parameters import Penalised, suggest
-from compopt_gui.engines.svm.samples import Samples
+from compopt_gui.engines.svm.polling import poll
+from compopt_gui.engines.svm.samples import Samples, take_rows
 from compopt_gui.engines.svm.setting import Training
 from compopt_gui.engines.svm.trainer import Story, Trainer, project, tell_dual
 
@@ -105,9 +107,13 @@ class GradientTrainer(Trainer[Gradient]):
     def _times(self, beta: Array) -> Array:
         x, moved = self.training.x, np.flatnonzero(beta)
         if self._matrix is None:
-            return self.product(self.training.kernel, x, x[moved], beta[moved])
+            return self.product(self.training.kernel, x, take_rows(x, moved), beta[moved])
+        poll(self._matrix.size)
         is_few = 4 * len(moved) < len(beta)
         return beta[moved] @ self._matrix[moved] if is_few else self._matrix @ beta
+
+    def drifts(self) -> bool:
+        return self._matrix is None and self.product is not SvmKernel.times
 
     def fit(self) -> SvmFit:
         alphas, sums = self.state[:2]

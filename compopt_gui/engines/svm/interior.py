@@ -4,17 +4,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import Cancelled, InputError
+from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.method import Line, Method
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job
 from compopt_gui.contract.wording import count, equation, number, percent
 from compopt_gui.engines.blas import one_thread
 from compopt_gui.engines.qp.interior_point import Iterate
+from compopt_gui.engines.qp.newton import LowRank
 from compopt_gui.engines.svm.assembly import SHARED_LINES, solver_of, with_shared_sentences
 from compopt_gui.engines.svm.fit import PLOTS, SvmFit, SvmFrame, two_class_fit
 from compopt_gui.engines.svm.parameters import Penalised, suggest
-from compopt_gui.engines.svm.program import MOST_DENSE, MOST_RANK, Program, two_class_quadratic
+from compopt_gui.engines.svm.polling import poll
+from compopt_gui.engines.svm.primal import Certificate, PrimalInteriorPoint, PrimalIterate
+from compopt_gui.engines.svm.program import (
+    MOST_DENSE,
+    MOST_RANK,
+    Program,
+    needs_primal,
+    two_class_quadratic,
+)
 from compopt_gui.engines.svm.samples import Samples
 from compopt_gui.engines.svm.setting import Training
 from compopt_gui.engines.svm.trainer import Story, Trainer, tell_dual
@@ -30,31 +39,41 @@ NEWTON_LINES = (
 
 
 class Course(NamedTuple):
-    iterate: Iterate
+    iterate: Iterate | PrimalIterate
     alphas: Array
     multipliers: Array
     settled: bool = False
+    weights: Array | None = None  # once the primal interior point has taken over
 
 
 class InteriorTrainer(Trainer[Penalised]):
+    """Works on the dual; or on the primal, if a linear machine's dual has too few digits."""
+
     state: Course
 
     def __init__(self, job: Job[Samples, Penalised], training: Training) -> None:
         super().__init__(job, training)
         training.diagonal  # noqa: B018 (refuses a kernel that overflows)
-        self.program, against = self.pose()
+        self.starts_primal = needs_primal(training, self.c)
+        self.program, self.against = self.pose()
+        is_factored = isinstance(self.program.q, LowRank)
+        self.primal = PrimalInteriorPoint(self.program) if is_factored else None
+        if self.primal and self.starts_primal:
+            self.state = self._primal_course(self.primal.start())
+            return
         self.solver = self.program.solver()
         # Halfway up the box, but lower for the larger classes, so that the equalities hold.
         room = self.program.bounds
         if self.c == np.inf:
             room = np.full(len(room), 100 / (self.program.q.diagonal.mean() or 1.0))
-        totals = np.bincount(against, room)[against]
+        totals = np.bincount(self.against, room)[self.against]
+        poll(training.x.size)
         now = self.solver.start(room / 2 * totals.min() / totals)
         self.state = Course(now, now.x, self.solver.multipliers(now).equalities)
 
     def pose(self) -> tuple[Program, Array]:
         """The program, and the class that each of its alphas is set against."""
-        q, y = two_class_quadratic(self.training), self.training.y
+        q, y = two_class_quadratic(self.training, factored=self.starts_primal), self.training.y
         if q is None:
             raise too_large(self.training.count)
         return Program(q, 1.0, y[None], self.bounds), (y < 0).astype(np.intp)
@@ -62,23 +81,58 @@ class InteriorTrainer(Trainer[Penalised]):
     @one_thread()  # NumPy's and SciPy's pools would take turns, and spin in each other's way
     def take(self, steps: int) -> int:
         for taken in range(1, steps + 1):
-            try:
-                now = self.solver.step(self.state.iterate, self.job.interrupted)
-            except Cancelled:
-                return taken - 1
-            self.state = Course(now, now.x, self.solver.multipliers(now).equalities)
-            if now.gap <= _SETTLE_FROM or now.status:
-                with np.errstate(all="ignore"):
-                    found = self.program.settled(self.solver, now, self.job.parameters.tol)
-                if found:
-                    self.state = Course(now, *found, settled=True)
-                if found or now.status:
-                    self.stopped = "converged" if found else "stalled"
-                    return taken
+            with np.errstate(all="ignore"):
+                now = self.state.iterate
+                self.state = (
+                    self._dual_step(now) if isinstance(now, Iterate) else self._primal_step(now)
+                )
+            if self.state.settled or self.state.iterate.status:
+                self.stopped = "converged" if self.state.settled else "stalled"
+                return taken
         return steps
+
+    def _dual_step(self, now: Iterate) -> Course:
+        now = self.solver.step(now, self.job.interrupted)
+        if now.gap <= _SETTLE_FROM or now.status:
+            if found := self.program.settled(self.solver, now, self.job.parameters.tol):
+                return Course(now, *found, settled=True)
+            if now.status and self.primal:
+                return self._primal_step(self.primal.start())
+        return Course(now, now.x, self.solver.multipliers(now).equalities)
+
+    def _primal_step(self, now: PrimalIterate) -> Course:
+        assert self.primal is not None
+        now = self.primal.step(now)
+        return self._primal_course(now, self.primal.settled(now, self.job.parameters.tol))
+
+    def _primal_course(
+        self, now: PrimalIterate, found: tuple[Array, Array] | None = None
+    ) -> Course:
+        assert self.primal is not None
+        alphas, point = found or (self._balanced(now.multipliers[0]), now.point)
+        weights, multipliers = np.split(point, [self.primal.rank])
+        return Course(now, alphas, multipliers, found is not None, weights)
+
+    def _balanced(self, alphas: Array) -> Array:
+        """Return feasible alphas: those against each class are lowered to the least of the sums."""
+        alphas = np.minimum(alphas, self.program.bounds)
+        totals = np.bincount(self.against, alphas)[self.against]
+        return np.asarray(alphas * (totals.min() / totals))
+
+    def certificate(self) -> Certificate:
+        now = self.state
+        assert self.primal is not None and now.weights is not None
+        with np.errstate(all="ignore"):
+            return self.primal.certificate(now.alphas, np.append(now.weights, now.multipliers))
 
     def fit(self) -> SvmFit:
         now, y = self.state, self.training.y
+        if now.weights is not None:
+            found = self.certificate()._asdict()
+            weights = now.weights[None]
+            return SvmFit(
+                alphas=now.alphas, bias=-now.multipliers, c=self.c, weights=weights, **found
+            )
         bias = None if now.settled else -float(now.multipliers[0])
         sums = y * self.program.q.times(now.alphas)
         return two_class_fit(y, now.alphas, sums, self.bounds, self.c, bias)

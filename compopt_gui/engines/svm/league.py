@@ -1,5 +1,6 @@
 """One against one where the pairs are many and small, so that setting each up would cost most."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,13 @@ import numpy as np
 from compopt_gui.contract.errors import heed
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job
-from compopt_gui.engines.svm.audit import MOST_AUDITS, audit, is_beyond_doubt, rounding_scale
+from compopt_gui.engines.svm.audit import (
+    MOST_AUDITS,
+    audit,
+    is_beyond_doubt,
+    rounding_scale,
+    with_true_gap,
+)
 from compopt_gui.engines.svm.fit import SvmFit, best_bias, two_class_fit
 from compopt_gui.engines.svm.pairs import Dual, run_note
 from compopt_gui.engines.svm.samples import Samples
@@ -49,6 +56,10 @@ class League(Versus):
         self._idle.clear()  # a finished run keeps its solver
         return super().final_fit()
 
+    def quick_fit(self) -> SvmFit:
+        self._idle = []
+        return super().quick_fit()
+
     def train(self, pair: tuple[int, ...], places: Array) -> Machine:
         found = self._train_resident(pair, places) if len(places) <= self._most else None
         return found or super().train(pair, places)
@@ -60,6 +71,7 @@ class League(Versus):
         y, beta, wanted, low, high, diagonal = table
         dual, note = Dual(beta, wanted, low, high, diagonal, len(y)), self._note.copy()
         now, tol, rounds, audits = note[0], self.job.parameters.tol, 0, 0
+        part = partial(self.training.part, places)
         if self.training.kernel.is_linear:
             now["most"] = _PATIENCE * len(y)
         try:
@@ -74,10 +86,11 @@ class League(Versus):
                 if now["violation"] > tol:
                     continue
                 if is_beyond_doubt(self._scale, beta, tol) or not audit(
-                    self.training.part(places), beta, wanted, table[3:5], tol, sharp=False
+                    part(), beta, wanted, table[3:5], tol, sharp=False
                 ):
                     bias = best_bias(wanted, beta < high, beta > low)
                     fit = two_class_fit(y, np.abs(beta), y - wanted, high - low, self.c, bias)
+                    fit = with_true_gap(part, fit, high - low, self._scale, tol)
                     return Machine(places, fit, rounds, "converged")
                 audits += 1
             return None

@@ -11,11 +11,12 @@ from compopt_gui.contract.records import Array
 from compopt_gui.engines.svm.fit import SvmFit, by_row
 from compopt_gui.engines.svm.kernel import SvmKernel
 from compopt_gui.engines.svm.parameters import SvmParameters
-from compopt_gui.engines.svm.samples import Matrix, Samples
-from compopt_gui.engines.svm.setting import Training, setting_for
+from compopt_gui.engines.svm.polling import poll, slices
+from compopt_gui.engines.svm.samples import Matrix, Samples, is_dense, row_size, take_rows
+from compopt_gui.engines.svm.setting import Training, setting_for, training_for
 
 Product = Callable[[SvmKernel, Matrix, Matrix, Array], Array]  # K(x, z) @ weights
-_ROWS_AT_A_TIME = 2**24  # over the decision values of a row
+_ROWS_AT_A_TIME = 2**23  # over the decision values of a row
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +33,22 @@ class Model:
         known = SvmParameters.options()
         used = result["parameters"] | result.get("chosen", {})
         given = SvmParameters.of({name: used[name] for name in known if name in used})
-        setting = setting_for(samples, given, rows=np.asarray(result["train_rows"]))
+        rows = np.asarray(result["train_rows"])
+        if "weights_scaled" in result:
+            training = training_for(samples, given, rows=rows)
+        else:  # 0.1.1 gave `bias_scaled` about an origin that it never moved
+            training = Training(samples, setting_for(samples, given, rows=rows))
         alphas, bias = np.asarray(result["alphas"], float), np.atleast_1d(result["bias_scaled"])
-        fit = SvmFit(alphas=alphas, margins=alphas, bias=bias, c=np.inf, joint="gacv" in result)
-        return cls(Training(samples, setting), fit)
+        weights = result.get("weights_scaled")
+        fit = SvmFit(
+            alphas=alphas,
+            margins=alphas,
+            bias=bias,
+            c=np.inf,
+            joint="gacv" in result,
+            weights=None if weights is None else np.asarray(weights, float),
+        )
+        return cls(training, fit)
 
     @property
     def classes(self) -> int:
@@ -45,37 +58,60 @@ class Model:
     def support(self) -> Array:
         return np.flatnonzero(by_row(self.fit.alphas != 0))
 
-    @cached_property
-    def _signs(self) -> Array:
-        """For each pair: -1 at its earlier class, and 1 at its later."""
-        (first, second), unit = np.triu_indices(self.classes, 1), np.eye(self.classes, dtype="f")
-        return unit[second] - unit[first]
+    def _by_class(self, values: Array) -> Array:
+        """Return each class's sum of the pairs' values, negated where it is the earlier class."""
+        totals, first = np.zeros((self.classes, len(values))), 0
+        for k in range(self.classes - 1):
+            pairs = values.T[first : first + self.classes - 1 - k]
+            totals[k] -= pairs.sum(axis=0)
+            totals[k + 1 :] += pairs
+            first += len(pairs)
+        return totals.T
 
     def combine(self, times: Callable[[Array, Array], Array]) -> Array:
         """The functions without b, where `times(rows, weights)` is K(points, rows) @ weights."""
-        rows = self.support
-        alphas, labels = self.fit.alphas[rows], self.training.labels[rows]
+        rows, alphas = self.support, self.fit.alphas
         if alphas.ndim == 1:
-            return times(rows, alphas * self.training.y[rows])[:, None]
+            return times(rows, (alphas * self.training.y)[rows])[:, None]
         if self.fit.joint:
-            return times(rows, alphas.mean(axis=1, keepdims=True) - alphas)
-        sums = np.stack(
-            [times(rows[labels == k], alphas[labels == k]) for k in range(self.classes)]
-        )
-        first, second = np.triu_indices(self.classes, 1)
-        return (sums[second, :, first] - sums[first, :, second]).T
+            return times(rows, (alphas.mean(axis=1, keepdims=True) - alphas)[rows])
+        labels = self.training.labels[rows]
+        functions, first = np.zeros((0, 0)), np.triu_indices(self.classes, 1)[0]
+        starts = np.searchsorted(first, np.arange(self.classes))  # of each class's later pairs
+        for k in range(self.classes):
+            own = rows[labels == k]
+            sums = times(own, alphas[own]).T
+            poll(5 * sums.size)
+            functions = functions if k else np.zeros((len(first), sums.shape[1]))
+            functions[starts[k] : starts[k] + self.classes - 1 - k] = -sums[k + 1 :]
+            functions[starts[:k] + k - 1 - np.arange(k)] += sums[:k]
+        return functions.T
 
     def values(self, x: Matrix) -> Array:
         """A row of the functions' values for each row of the scaled `x`."""
         kernel, z = self.training.kernel, self.training.x
-        return self.combine(lambda rows, a: self.product(kernel, x, z[rows], a)) + self.fit.bias
+        if kernel.is_linear:
+            poll(x.size * len(self.fit.bias) / 8)
+            return np.asarray(x @ self.scaled_weights.T + self.fit.bias)
+        sums = self.combine(lambda rows, a: self.product(kernel, x, take_rows(z, rows), a))
+        return sums + self.fit.bias
+
+    def row_cost(self) -> float:
+        """Return about the nanoseconds that it takes to classify a row."""
+        kernel, x, k = self.training.kernel, self.training.x, self.classes
+        sums = (
+            row_size(x) * k * k / (16 if is_dense(x) else 2)
+            if kernel.is_linear
+            else len(self.support) * (kernel.cost(x) + k / 8)
+        )
+        return sums + 15 * row_size(x) + 10 * k * k + 200 * k
 
     def strengths(self, values: Array) -> Array:
         """A score for each class, of which the first highest wins."""
         if self.fit.joint:
             return values
         # The earlier class has each pair's vote, unless a positive value hands it to the later.
-        return (values > 0) @ self._signs + np.arange(self.classes, dtype=np.float32)[::-1]
+        return self._by_class(values > 0) + np.arange(self.classes)[::-1]
 
     def decide(self, x: Matrix) -> tuple[Array, Array]:
         """For scaled rows: the classes, and f(x) or, of more than two, every class's score."""
@@ -83,6 +119,7 @@ class Model:
         predicted, scores = [np.zeros(0, np.intp)], []
         for first in range(0, max(x.shape[0], 1), height):
             values = self.values(x if x.shape[0] <= height else x[first : first + height])
+            poll(10 * values.size)
             strengths = self.strengths(values)
             predicted.append(strengths.argmax(axis=1))
             scores.append(values[:, -1] if self.classes == 2 else self._graded(values, strengths))
@@ -90,29 +127,43 @@ class Model:
 
     def decide_rows(self, rows: Array) -> tuple[Array, Array]:
         training = self.training
-        return self.decide(training.setting.scaled(training.samples.matrix[rows]))
+        return self.decide(training.setting.scaled_rows(training.samples, rows))
 
-    def training_predictions(self) -> Array:
+    def training_predictions(self, places: Array) -> Array:
         """Mostly known from the margins: a row that beats every other class is predicted right."""
-        margins, labels = self.fit.margins, self.training.labels
-        if margins.ndim == 1:
-            return (margins * self.training.y > 0).astype(np.intp)
-        doubtful = np.flatnonzero((margins > 0).sum(axis=1) < self.classes - 1)
-        predicted = labels.astype(np.intp)
-        predicted[doubtful] = self.decide(self.training.x[doubtful])[0]
+        fit, predicted = self.fit, self.training.labels[places].astype(np.intp)
+        if fit.margins.ndim == 1:
+            predicted = (fit.margins[places] * self.training.y[places] > 0).astype(np.intp)
+            doubtful = np.zeros(len(places), bool) if fit.resting is None else fit.resting[places]
+        else:
+            parts = slices(len(places), 5 * self.classes)
+            wins = np.concatenate([(fit.margins[places[p]] > 0).sum(axis=1) for p in parts])
+            doubtful = wins < self.classes - 1
+        if doubtful.any():
+            predicted[doubtful] = self.decide(take_rows(self.training.x, places[doubtful]))[0]
         return predicted
+
+    @cached_property
+    def scaled_weights(self) -> Array:
+        """A linear kernel's weights on the scaled rows, a row for each function."""
+        x, fit = self.training.x, self.fit
+        if fit.weights is not None:
+            return fit.weights
+        if fit.alphas.ndim == 1:
+            return np.asarray(x.T @ (fit.alphas * self.training.y))[None]
+        return self.combine(lambda rows, a: np.asarray(take_rows(x, rows).T @ a)).T
 
     def plane(self) -> tuple[Array, Array]:
         """A linear kernel's weights, a row for each function, and biases, in the input's units."""
-        x, setting = self.training.x, self.training.setting
-        weights = self.combine(lambda rows, a: np.asarray(x[rows].T @ a)).T * setting.factor
+        setting = self.training.setting
+        weights = self.scaled_weights * setting.factor
         return weights, self.fit.bias - (0 if setting.shift is None else weights @ setting.shift)
 
     def _graded(self, values: Array, votes: Array) -> Array:
         """Votes, with the decision values breaking ties, so that rows can be ranked."""
         if self.fit.joint:
             return values
-        total = values @ self._signs
+        total = self._by_class(values)
         return votes + total / (3 * (np.abs(total) + 1))
 
 
@@ -135,6 +186,7 @@ def roc(positive: Array, scores: Array) -> Array:
     """The curve's corners as (false, true) positive rates; none if a class is absent."""
     if positive.all() or not positive.any():
         return np.zeros((0, 2))
+    poll(150 * len(scores))
     order = np.argsort(-scores, kind="stable")
     ends = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
     hits = np.cumsum(positive[order])[ends]

@@ -20,7 +20,7 @@ from compopt_gui.engines.svm.interior import NEWTON_LINES, InteriorTrainer, sent
 from compopt_gui.engines.svm.model import Model, gacv
 from compopt_gui.engines.svm.parameters import Penalised, suggest
 from compopt_gui.engines.svm.program import MOST_DENSE, MOST_RANK, Program
-from compopt_gui.engines.svm.samples import as_dense
+from compopt_gui.engines.svm.samples import as_dense, row_slices
 
 _MOST_ENTRIES = 50_000_000
 
@@ -44,23 +44,40 @@ class JointTrainer(InteriorTrainer):
         rows, against = np.nonzero(self.wrong)
         centring = np.eye(k) - 1 / k
         self.corners = np.linalg.eigh(centring)[1][:, 1:]  # of a simplex: their products centre
-        codes, rank = self.corners[against], training.x.shape[1] * (k - 1)
+        rank = training.x.shape[1] * (k - 1)
         q: Dense | LowRank
-        is_narrow = rank < min(len(rows), MOST_RANK) and rank * len(rows) <= _MOST_ENTRIES
+        most = MOST_RANK if self.starts_primal else min(len(rows), MOST_RANK)
+        is_narrow = rank < most and rank * len(rows) <= _MOST_ENTRIES
         if training.kernel.is_linear and is_narrow:
-            x = as_dense(training.x)[rows]
-            q = LowRank((codes[:, :, None] * x[:, None, :]).reshape(len(rows), rank))
+            factor = np.empty((len(rows), rank))
+            for part in row_slices(factor):
+                x, codes = as_dense(training.x[rows[part]]), self.corners[against[part]]
+                factor[part] = (codes[:, :, None] * x[:, None, :]).reshape(-1, rank)
+            q = LowRank(factor)
         elif len(rows) <= MOST_DENSE:
-            matrix = training.kernel.matrix(training.x, training.x)[np.ix_(rows, rows)]
-            matrix *= centring[np.ix_(against, against)]
+            gram, matrix = (
+                training.kernel.matrix(training.x, training.x),
+                np.empty((len(rows),) * 2),
+            )
+            for part in row_slices(matrix):
+                matrix[part] = (
+                    gram[np.ix_(rows[part], rows)] * centring[np.ix_(against[part], against)]
+                )
             q = Dense(matrix)
         else:
             raise too_large(len(rows))
-        return Program(q, 1 / (k - 1), codes.T, self.bounds[rows]), against
+        return Program(q, 1 / (k - 1), self.corners[against].T, self.bounds[rows]), against
 
     def fit(self) -> SvmFit:
         now, program = self.state, self.program
-        flat = program.margins(now.alphas, now.multipliers)
+        weights = None
+        if now.weights is None:
+            flat = program.margins(now.alphas, now.multipliers)
+            objective = program.price * float(now.alphas @ (1 - flat / 2))
+            gap = program.price * duality_gap(now.alphas, flat, program.bounds)
+        else:
+            flat, objective, gap = self.certificate()
+            weights = -self.corners @ now.weights.reshape(len(now.multipliers), -1)
         alphas, margins = np.zeros(self.wrong.shape), np.full(self.wrong.shape, np.nan)
         alphas[self.wrong], margins[self.wrong] = now.alphas, flat
         return SvmFit(
@@ -69,8 +86,9 @@ class JointTrainer(InteriorTrainer):
             bias=self.corners @ now.multipliers,
             c=self.c,
             joint=True,
-            objective=program.price * float(now.alphas @ (1 - flat / 2)),
-            gap=program.price * duality_gap(now.alphas, flat, program.bounds),
+            objective=objective,
+            gap=gap,
+            weights=weights,
         )
 
     def result(self) -> Result:

@@ -14,11 +14,15 @@ from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Result
 from compopt_gui.contract.wording import number
 from compopt_gui.engines.svm.assembly import SHARED_LINES, solver_of, with_shared_sentences
+from compopt_gui.engines.svm.columns import sample_of
 from compopt_gui.engines.svm.fit import PLOTS, SvmFit, best_bias, duality_gap
 from compopt_gui.engines.svm.parameters import SvmParameters, suggest
+from compopt_gui.engines.svm.setting import Training
 from compopt_gui.engines.svm.smo import Smo, sentence
 
-_FAINT = 1e-4  # a margin below this is lost in the tolerance
+_FAINT = 1e-4  # of the kernel's scale: a margin below this is lost in the tolerance
+_SAMPLED = 50  # rows
+_ORDINARY = (1e-2, 1e4)  # squared distances in feature space, whose scale counts as 1
 
 
 class Nu(SvmParameters):
@@ -44,11 +48,12 @@ class NuSmo(Smo[Nu]):
                 f"ν = {number(nu)} is infeasible: with classes of {sizes} training rows it can be "
                 f"at most {number(np.floor(most * 1e4) / 1e4)}."
             )
+        self.scale = _kernel_scale(training)
         beta = np.zeros(training.count)
         for side in sides:
             beta[side] = np.clip(nu * training.count / 2 - np.arange(len(side)), 0, 1)
         beta *= training.y
-        return beta, -training.kernel.times(training.x, training.x, beta, self.job.interrupted)
+        return beta, -training.kernel.times(training.x, training.x, beta)
 
     def sides(self, places: Array) -> list[Array]:
         positive = self.training.y[places] > 0
@@ -56,7 +61,8 @@ class NuSmo(Smo[Nu]):
 
     def tolerance(self, beta: Array, wanted: Array) -> float:
         """Relative to the margin, where that is narrow."""
-        return self.job.parameters.tol * float(np.clip(self._margin(beta, wanted)[1], _FAINT, 1))
+        margin = np.clip(self._margin(beta, wanted)[1], _FAINT * min(self.scale, 1), self.scale)
+        return self.job.parameters.tol * float(margin)
 
     def fit(self) -> SvmFit:
         state = self.state
@@ -70,13 +76,21 @@ class NuSmo(Smo[Nu]):
     def final_fit(self) -> SvmFit:
         return self._fit(*self.caught_up())
 
-    def result(self) -> Result:
-        result, rho = super().result(), self.final_fit().rho
-        if self.stopped and rho < _FAINT * self.unit:
-            result["warnings"].append(
-                "The margin ρ is next to 0: the classes overlap too much for this ν. Raise it."
+    def trivial_primal(self) -> float:
+        return 0.0
+
+    def verified_fit(self) -> SvmFit:
+        fit = super().verified_fit()
+        if fit.rho < _FAINT * min(self.scale, 1) * self.unit:
+            raise InputError(
+                f"With ν = {number(self.job.parameters.nu)} the margin ρ is next to 0: the classes "
+                "overlap too much, or the features differ too much in scale. Raise ν, or use the "
+                "auto method."
             )
-        return result | {"rho": rho}
+        return fit
+
+    def result(self) -> Result:
+        return super().result() | {"rho": self.quick_fit().rho}
 
     def _margin(self, beta: Array, wanted: Array) -> tuple[float, float]:
         """b and rho, from what the free rows of each class ask for."""
@@ -98,6 +112,15 @@ class NuSmo(Smo[Nu]):
             objective=float(beta @ wanted) / 2 * unit**2,
             gap=duality_gap(np.abs(beta), margins, self.bounds, rho) * unit**2,
         )
+
+
+def _kernel_scale(training: Training) -> float:
+    """Return how far a typical squared distance in feature space lies outside `_ORDINARY`."""
+    sample = sample_of(training.x)[:_SAMPLED]
+    gram = training.kernel.matrix(sample, sample)
+    distances = np.diagonal(gram) + np.diagonal(gram)[:, None] - 2 * gram
+    typical = float(np.median(distances[distances > 0])) if (distances > 0).any() else 1.0
+    return typical / float(np.clip(typical, *_ORDINARY))
 
 
 NU = Method(

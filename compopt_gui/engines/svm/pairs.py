@@ -74,6 +74,12 @@ def inner_aim(violation: float, aim: float) -> float:
 
 
 @inline
+def _flattest(diagonal: float) -> float:
+    """FLATTEST, or less where the kernel's values are themselves small."""
+    return max(FLATTEST * min(diagonal, 1.0), 1e-200)
+
+
+@inline
 def _key(value: float, place: int) -> int:
     """An integer that orders as `value` does, to nine digits, and then by the earlier place."""
     bits = int(np.float64(value).view(np.int64))
@@ -116,9 +122,10 @@ def _partner(dual: Dual, i: int, row_i: Array, first: int, last: int) -> int:
     beta, wanted, low = dual.beta[first:last], dual.wanted[first:last], dual.low[first:last]
     diagonal, across = dual.diagonal[first:last], row_i[first:last]
     top, own, best = dual.wanted[i], dual.diagonal[i], _NOBODY
+    flattest = _flattest(own)
     for t in range(len(beta)):
         difference = top - wanted[t]
-        eta = max(own + diagonal[t] - 2 * across[t], FLATTEST)
+        eta = max(own + diagonal[t] - 2 * across[t], flattest)
         gain = _key(difference * abs(difference) / eta, t)
         best = max(best, gain if beta[t] > low[t] else _NOBODY)
     return first + _place(best)
@@ -130,7 +137,7 @@ def _move(dual: Dual, now: Any, i: int, j: int, bottom: float, row_i: Array, row
     bias = (wanted[i] + bottom) / 2
     now.i, now.j, now.old_i, now.old_j = i, j, abs(beta[i]), abs(beta[j])
     now.error_i, now.error_j = bias - wanted[i], bias - wanted[j]
-    now.eta = max(diagonal[i] + diagonal[j] - 2 * row_i[j], FLATTEST)
+    now.eta = max(diagonal[i] + diagonal[j] - 2 * row_i[j], _flattest(diagonal[i]))
     wish = (wanted[i] - wanted[j]) / now.eta
     change = shift(beta, low, high, i, j, wish)
     now.clipped = beta[i] == high[i] or beta[j] == low[j]

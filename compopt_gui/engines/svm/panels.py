@@ -20,7 +20,8 @@ from compopt_gui.engines.simd import aligned
 from compopt_gui.engines.svm import lanes as v
 from compopt_gui.engines.svm.kernel import KINDS, POLY, RBF, SvmKernel
 from compopt_gui.engines.svm.lanes import LANES
-from compopt_gui.engines.svm.samples import Matrix, as_dense, is_dense, squares
+from compopt_gui.engines.svm.polling import slices
+from compopt_gui.engines.svm.samples import Matrix, as_dense, is_dense, row_slices, rows_in, squares
 
 _ROWS_AT_A_TIME = 1024
 _DENSER_THAN = 0.3
@@ -67,9 +68,13 @@ def side_of(x: Matrix, function: SvmKernel, *, dense: bool | None = None) -> Sid
     root, none = math.sqrt(stretch[function.kind]), np.zeros(0, np.int32)
     if dense is None:
         dense = is_dense(x) or x.nnz > _DENSER_THAN * x.shape[0] * x.shape[1]
-    lift = (-stretch[function.kind] / 2 * squares(x)).astype(float32)
+    lift, values = np.empty(x.shape[0], float32), np.empty(x.shape if dense else 0, float32)
+    for part in row_slices(x):
+        block = rows_in(x, part)
+        lift[part] = -stretch[function.kind] / 2 * squares(block)
+        if dense:
+            np.multiply(as_dense(block), root, out=values[part], casting="unsafe")
     if dense:
-        values = np.multiply(as_dense(x), root, out=np.empty(x.shape, float32), casting="unsafe")
         return Side(values, none, none, np.zeros(0, float32), lift)
     starts, features = (np.asarray(part, np.int32) for part in (x.indptr, x.indices))
     values, longest = (x.data * root).astype(float32), int(np.diff(starts).max())
@@ -93,8 +98,9 @@ class Panels:
         self.depth = width if len(side.dense) else len(side.values) / len(side.lift)
         is_packed = is_worth_packing(side)
         self.packed = room_for(self.count * width * is_packed)
-        if is_packed:
-            pack(side, chosen, self.packed)
+        for part in slices(self.count, 3 * LANES * width) if is_packed else ():
+            members = chosen[part.start * LANES : part.stop * LANES]
+            pack(side, members, self.packed[part.start * width :])
 
     def times(self, side: Side, rows: Array, weights: Array) -> Array:
         """weights @ K(rows of `side`, these columns)."""
@@ -126,7 +132,9 @@ class Panels:
             )
             columns = Columns(self.side, self.chosen, self.lift, self.packed, *scratch)
             first, last = (self.count * k // pieces for k in (piece, piece + 1))
-            sweep(self.formula, columns, side, work, own, stride, sums, first, last)
+            for part in slices(last - first, effort / 8 / max(self.count, 1)):
+                begin, end = first + part.start, first + part.stop
+                sweep(self.formula, columns, side, work, own, stride, sums, begin, end)
 
         side_by_side(run, range(pieces), pieces)
         return sums[:, : len(self.chosen)]

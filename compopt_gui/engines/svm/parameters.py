@@ -2,11 +2,18 @@
 
 import math
 from typing import Literal, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from compopt_gui.contract.parameters import Parameters, option
+from compopt_gui.engines.svm.columns import moments, sample_of, sparsity_of
 from compopt_gui.engines.svm.samples import Samples
 
 _POLYNOMIAL = ("kernel", ("poly",))
+_FLAT = 0.03  # gamma times the total variance, below which the kernel is next to constant
+_WIDE = 500  # features
+_sparse_variances: WeakKeyDictionary[Samples, float | None] = WeakKeyDictionary()
 
 
 class SvmParameters(Parameters):
@@ -15,7 +22,8 @@ class SvmParameters(Parameters):
     )
     gamma: float | None = option(
         None,
-        "How quickly the kernel changes; by default 1 over the number of features.",
+        "How quickly the kernel changes; by default 1 over the number of features, or 1 with "
+        "sparse scaling.",
         label="Gamma γ",
         above=0,
         high=1e12,
@@ -25,9 +33,10 @@ class SvmParameters(Parameters):
     offset: float = option(
         1.0, "The polynomial's constant.", low=0, high=1e6, advanced=True, when=_POLYNOMIAL
     )
-    scale: Literal["standard", "minmax", "none"] | None = option(
+    scale: Literal["standard", "minmax", "sparse", "none"] | None = option(
         None,
-        "Scale each feature to unit variance, or to [−1, 1], as measured on the training rows.",
+        "Scale each feature to unit variance, or to [−1, 1], as measured on the training rows. "
+        "sparse, for words and indicators, gives all rare features the same factor.",
         label="Scaling",
         advanced=True,
     )
@@ -77,8 +86,23 @@ ParametersT = TypeVar("ParametersT", bound=SvmParameters)
 
 
 def suggest(samples: Samples, given: ParametersT) -> ParametersT:
+    variance = None if given.scale and given.gamma else _sparse_variance(samples)
+    scale = given.scale or ("none" if samples.by_hand else "sparse" if variance else "standard")
+    gamma = 1.0 if scale == "sparse" else 1 / samples.width
+    if scale == "none" and variance and (gamma * variance < _FLAT or samples.width > _WIDE):
+        gamma = min(float(f"{1 / variance:.3g}"), 1e12)
     return given.filled(
-        gamma=1 / samples.width,
-        scale="none" if samples.by_hand else "standard",
+        gamma=gamma,
+        scale=scale,
         test_fraction=0.0 if samples.by_hand or samples.has_test_file else 0.3,
     )
+
+
+def _sparse_variance(samples: Samples) -> float | None:
+    """Return about the sum of the columns' variances, if they suit sparse scaling."""
+    if samples not in _sparse_variances:
+        sample, variance = sample_of(samples.matrix), None
+        if sparsity_of(sample).suits_shared_scale:
+            variance = float(np.square(moments(sample, np.arange(sample.shape[0])).deviation).sum())
+        _sparse_variances[samples] = variance
+    return _sparse_variances[samples]

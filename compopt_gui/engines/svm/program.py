@@ -5,19 +5,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import InputError, Interrupted, heed
+from compopt_gui.contract.errors import Interrupted, heed, never
 from compopt_gui.contract.records import Array
-from compopt_gui.engines.blas import one_thread
 from compopt_gui.engines.casts import u32
 from compopt_gui.engines.jit import kernel
 from compopt_gui.engines.qp.interior_point import InteriorPoint, Iterate
 from compopt_gui.engines.qp.newton import Dense, LowRank
+from compopt_gui.engines.svm.columns import moments
+from compopt_gui.engines.svm.polling import is_interrupted, poll, slices
 from compopt_gui.engines.svm.rows import Compressed
-from compopt_gui.engines.svm.samples import Matrix, as_dense, is_dense, squares
+from compopt_gui.engines.svm.samples import (
+    Matrix,
+    as_dense,
+    is_dense,
+    row_size,
+    row_slices,
+    rows_in,
+    squares,
+    take_rows,
+)
 from compopt_gui.engines.svm.setting import Training
 
 MOST_DENSE = 6000  # alphas, when Q has to be held in full
 MOST_RANK = 2500
+MOST_PRIMAL = 2500  # weights, for the interior point that keeps w
+_DUAL_UP_TO = 1e9  # C K(x, x): beyond, w = sum(alpha y x) loses too many digits
+_HARD_DUAL_UP_TO = 1e4  # for a hard margin: the ratio between the columns' spreads
 _DENSER_THAN = 0.2
 _ROUNDS = 5
 
@@ -31,9 +44,13 @@ class SparseRank(LowRank):
     def diagonal(self) -> Array:
         return squares(self.factor)
 
-    def gram(self, weights: Array) -> Array:
+    def gram(self, weights: Array, interrupted: Interrupted = never) -> Array:
         lower = np.zeros((self.factor.shape[1],) * 2)
-        _add_outer_products(Compressed.of(self.factor), weights, lower)
+        rows = Compressed.of(self.factor)
+        for part in slices(len(weights), 20 + row_size(self.factor) ** 2):
+            heed(interrupted)
+            some = rows._replace(starts=rows.starts[part.start : part.stop + 1])
+            _add_outer_products(some, weights[part], lower)
         return lower + np.tril(lower, -1).T
 
     def rows(self, chosen: Array) -> Array:
@@ -55,18 +72,36 @@ def has_low_rank(training: Training, most: int = MOST_RANK) -> bool:
     return training.kernel.is_linear and training.x.shape[1] < min(training.count, most)
 
 
-def two_class_quadratic(training: Training) -> Dense | LowRank | None:
-    """Q = y K y, or None if it is too large."""
+def needs_primal(training: Training, c: float) -> bool:
+    """Whether a linear machine's w must be a variable of its own: see `primal`."""
+    x = training.x
+    if not training.kernel.is_linear or x.shape[1] > MOST_PRIMAL:
+        return False
+    if c < np.inf:
+        return bool(
+            c * training.setting.class_weights.max() * training.diagonal.max() > _DUAL_UP_TO
+        )
+    spread = moments(x, np.arange(training.count)).deviation
+    least = spread[spread > 0].min(initial=np.inf)
+    return bool(training.diagonal.max() > (_HARD_DUAL_UP_TO * least) ** 2)
+
+
+def two_class_quadratic(training: Training, *, factored: bool = False) -> Dense | LowRank | None:
+    """Q = y K y, or None if it is too large. A linear kernel's can be asked for `factored`."""
     x, y = training.x, training.y
-    if not has_low_rank(training):
+    if not factored and not has_low_rank(training):
         if training.count > MOST_DENSE:
             return None
         matrix = np.ascontiguousarray(training.kernel.matrix(x, x))
-        matrix *= y
-        matrix *= y[:, None]
+        for part in row_slices(matrix):
+            matrix[part] *= y
+            matrix[part] *= y[part, None]
         return Dense(matrix)
     if is_dense(x) or x.nnz > _DENSER_THAN * x.shape[0] * x.shape[1] or x.nnz < 2000:
-        return LowRank(np.multiply(as_dense(x), y[:, None], order="F"))
+        factor = np.empty(x.shape, order="F")
+        for part in row_slices(factor):
+            np.multiply(as_dense(rows_in(x, part)), y[part, None], out=factor[part])
+        return LowRank(factor)
     return SparseRank(type(x)((x.data * y.repeat(np.diff(x.indptr)), x.indices, x.indptr), x.shape))
 
 
@@ -90,6 +125,7 @@ class Program(NamedTuple):
         )
 
     def margins(self, alphas: Array, multipliers: Array) -> Array:
+        poll(100 * len(alphas))
         return (self.q.times(alphas) - multipliers @ self.equalities) / self.price
 
     def settled(
@@ -139,51 +175,18 @@ class Program(NamedTuple):
         if not free.size:
             return multipliers
         q = self.q
-        part = (
-            Dense(q.matrix[np.ix_(free, free)]) if isinstance(q, Dense) else LowRank(q.rows(free))
-        )
+        part: Dense | LowRank
+        if isinstance(q, Dense):
+            part = Dense(take_rows(q.matrix, free, lambda block: block.take(free, axis=1)))
+        else:
+            part = LowRank(take_rows(q.factor, free, as_dense))
         left, sizes, rows = np.linalg.svd(self.equalities[:, free], full_matrices=False)
         kept = sizes > 1e-9 * sizes[0]
         back, rows = left[:, kept] / sizes[kept], rows[kept]
-        solve = part.factorise(np.full(len(free), ridge), rows[:0], rows)
+        solve = part.factorise(np.full(len(free), ridge), rows[:0], rows, is_interrupted)
         for _ in range(3):
             short = self.price * (1 - self.margins(alphas, multipliers)[free])
             change, shift = solve(short, -(self.equalities @ alphas) @ back)
             alphas[free] += change
             multipliers = multipliers - back @ shift
         return multipliers
-
-
-def require_separable(training: Training, interrupted: Interrupted) -> None:
-    """Refuse a hard margin where there is none: the two classes' convex hulls meet."""
-    if training.kernel.kind == "rbf":
-        x = training.x @ np.cos(np.arange(2 * training.x.shape[1]) ** 2.0).reshape(-1, 2) @ (1, 1j)
-        if not np.intersect1d(x[training.y > 0], x[training.y < 0]).size:
-            return
-        cause, cure = "Two classes have a point in common", ""
-    else:
-        q = two_class_quadratic(training)
-        if q is None or _hulls_are_apart(q, training.y, interrupted):
-            return
-        shape = "line" if training.x.shape[1] <= 2 else "hyperplane"
-        shape = shape if training.kernel.is_linear else "polynomial of this degree"
-        cause, cure = f"No {shape} separates the classes", ", or choose the rbf kernel"
-    raise InputError(
-        f"{cause}, so a hard margin is impossible. Give C a finite value for a soft margin{cure}."
-    )
-
-
-@one_thread()
-def _hulls_are_apart(q: Dense | LowRank, y: Array, interrupted: Interrupted) -> bool:
-    sides = np.array([y > 0, y < 0], float)
-    solver = InteriorPoint(
-        q, 0 * y, equalities=(sides, np.ones(2)), lower=0, tolerance=1e-30, feasible=True
-    )
-    now, size = solver.start(1 / sides.sum(axis=1) @ sides), q.diagonal.mean()
-    while not now.status and now.objective > 1e-17 * size:
-        heed(interrupted)
-        margins = q.times(now.x)
-        if margins[y > 0].min() + margins[y < 0].min() > 1e-14 * size:
-            return True
-        now = solver.step(now)
-    return False

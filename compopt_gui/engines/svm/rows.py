@@ -8,8 +8,15 @@ import numpy as np
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.casts import u64
 from compopt_gui.engines.jit import compiled, inline, kernel
-from compopt_gui.engines.svm.kernel import KINDS, POLY, RBF, SvmKernel
-from compopt_gui.engines.svm.samples import Matrix, as_dense, is_dense, squares
+from compopt_gui.engines.svm.kernel import CANCELS_FROM, KINDS, POLY, RBF, SvmKernel, may_be_near
+from compopt_gui.engines.svm.samples import (
+    Matrix,
+    as_dense,
+    is_dense,
+    row_slices,
+    squares,
+    take_rows,
+)
 
 _CACHE_BYTES = 300 * 2**20
 _DENSER_THAN, _DENSE_UP_TO = 0.04, 2**25
@@ -50,32 +57,40 @@ class Rows(NamedTuple):
     owner: Array  # of each slot, or -1
     used: Array  # whether a slot was read since the clock's hand passed
     hand: Array
+    # True if rbf values must come from differences. None, as a type, leaves that code uncompiled.
+    by_differences: bool | None
 
 
 def rows_of(x: Matrix, function: SvmKernel, *, compressed: bool = False) -> Rows:
+    """With `compressed`, the samples are held by rows alone, for `entry` and not for `row`."""
     count, width = x.shape
     if compressed:
         from scipy.sparse import csr_array
 
-        x = csr_array(x)
+        x = take_rows(x, np.arange(count), csr_array)
     dense = is_dense(x) or _DENSER_THAN * count * width < x.nnz <= count * width <= _DENSE_UP_TO
     dense = dense and not compressed
     slots = min(max(3, _CACHE_BYTES // (8 * count)), count + 1)
+    lengths, columns = squares(x), np.empty((width, count) if dense else (0, 0))
+    for part in row_slices(x) if dense else ():
+        columns[:, part] = as_dense(x[part]).T
+    cancels = function.kind == "rbf" and function.gamma * lengths.max() > CANCELS_FROM
     return Rows(
         KINDS.index(function.kind),
         float(function.gamma),
         function.degree,
         float(function.offset),
-        squares(x),
-        np.ascontiguousarray(as_dense(x).T) if dense else np.zeros((0, 0)),
+        lengths,
+        columns,
         Compressed.of(None if dense else x),
-        Compressed.of(None if dense else x.tocsc()),
+        Compressed.of(None if dense or compressed else x.tocsc()),
         np.zeros(width if dense else 0, np.int64),
         np.empty((slots, count)),
         np.full(count, -1),
         np.full(slots, -1),
         np.zeros(slots, bool),
         np.zeros(1, np.int64),
+        True if cancels else None,
     )
 
 
@@ -93,7 +108,7 @@ def row(rows: Rows, i: int, spared: int) -> int:
             rows.slot[rows.owner[slot]] = -1
         rows.owner[slot], rows.slot[i] = i, slot
         _products(rows, i, rows.cache[slot])
-        _apply_kernel(rows, rows.lengths[i], rows.cache[slot])
+        _finish_row(rows, i, rows.cache[slot], rows.by_differences)
     else:
         rows.used[slot] = True
     return slot
@@ -102,6 +117,40 @@ def row(rows: Rows, i: int, spared: int) -> int:
 @kernel
 def entry(rows: Rows, i: int, j: int) -> float:
     """K(i, j) alone."""
+    return _entry(rows, i, j, rows.by_differences)
+
+
+@inline
+def _finish_row(rows: Rows, i: int, out: Array, by_differences: bool | None) -> None:
+    """Turn the products with sample i into kernel values."""
+    if by_differences is None:
+        _apply_kernel(rows, rows.lengths[i], out)
+        return
+    for t in range(len(out)):
+        is_near = may_be_near(out[t], rows.lengths[i] + rows.lengths[t], rows.gamma)
+        out[t] = _rbf_by_differences(rows, i, t) if is_near else 0.0
+
+
+@kernel
+def _rbf_by_differences(rows: Rows, i: int, j: int) -> float:
+    total = 0.0
+    for feature in range(len(rows.columns)):
+        total += (rows.columns[feature, i] - rows.columns[feature, j]) ** 2
+    if not len(rows.columns):
+        starts, places, values = rows.by_row
+        a, b = starts[i], starts[j]
+        while a < starts[i + 1] or b < starts[j + 1]:
+            in_i = b == starts[j + 1] or (a < starts[i + 1] and places[a] <= places[b])
+            in_j = a == starts[i + 1] or (b < starts[j + 1] and places[b] <= places[a])
+            total += ((values[a] if in_i else 0.0) - (values[b] if in_j else 0.0)) ** 2
+            a, b = a + in_i, b + in_j
+    return math.exp(-min(rows.gamma * total, 600.0))
+
+
+@inline
+def _entry(rows: Rows, i: int, j: int, by_differences: bool | None) -> float:
+    if by_differences is not None:
+        return _rbf_by_differences(rows, i, j)
     product = 0.0
     for feature in range(len(rows.columns)):
         product += rows.columns[feature, i] * rows.columns[feature, j]

@@ -1,5 +1,6 @@
 """Labelled rows of features: the SVM's input."""
 
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from compopt_gui.contract.errors import InputError, check_limit
 from compopt_gui.contract.records import Array, Record
 from compopt_gui.contract.wording import shorten
+from compopt_gui.engines.svm.polling import slices
 
 MOST_ROWS = 2_000_000
 MOST_FEATURES = 5_000_000
@@ -140,3 +142,40 @@ def squares(matrix: Matrix) -> Array:
         return np.einsum("ij,ij->i", matrix, matrix)
     sums = np.add.reduceat(np.append(np.square(matrix.data), 0.0), matrix.indptr[:-1])
     return np.where(np.diff(matrix.indptr) > 0, sums, 0.0)
+
+
+def row_size(matrix: Matrix) -> float:
+    """Return the mean number of stored entries in a row."""
+    return float(matrix.size / max(matrix.shape[0], 1))
+
+
+def row_slices(matrix: Matrix, count: int | None = None) -> Iterator[slice]:
+    """Yield slices of `count` of a matrix's rows, or of all, for a few passes over each."""
+    cost = 20 + row_size(matrix) * (12 if is_dense(matrix) else 25)
+    return slices(matrix.shape[0] if count is None else count, cost)
+
+
+def rows_in(matrix: Matrix, part: slice) -> Matrix:
+    """Return matrix[part], without a copy of sparse rows if that is all of them."""
+    return matrix if part == slice(0, matrix.shape[0]) else matrix[part]
+
+
+def take_rows(
+    matrix: Matrix, rows: Array, transform: Callable[[Matrix], Matrix] = lambda block: block
+) -> Matrix:
+    """Return transform(matrix[rows]), made a slice at a time."""
+    blocks, whole = [], None
+    for part in row_slices(matrix, len(rows)):
+        block = transform(matrix[rows[part]])
+        if part == slice(0, len(rows)):
+            return block
+        if is_dense(block):
+            whole = np.empty((len(rows), block.shape[1])) if whole is None else whole
+            whole[part] = block
+        else:
+            blocks.append(block)
+    if whole is not None:
+        return whole
+    from scipy.sparse import vstack
+
+    return vstack(blocks, format="csr")

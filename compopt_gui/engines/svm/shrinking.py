@@ -10,7 +10,8 @@ from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
 from compopt_gui.engines.svm.fit import SvmFit, duality_gap, two_class_fit
 from compopt_gui.engines.svm.pairs import Dual, run_note
-from compopt_gui.engines.svm.samples import Samples
+from compopt_gui.engines.svm.polling import SLICE_COST, poll
+from compopt_gui.engines.svm.samples import Samples, take_rows
 from compopt_gui.engines.svm.setting import Training
 from compopt_gui.engines.svm.trainer import ParametersT, Trainer
 
@@ -73,11 +74,13 @@ class Shrinker(Trainer[ParametersT]):
         return False
 
     def take(self, steps: int) -> int:
-        taken = 0
+        taken = done = 0
         while taken < steps and not self.stopped:
             note, patience = self.state.note[0], self.patience()
             left = min(steps - taken, patience - note["since"], note["most"] - note["pairs"])
-            done = self.work(*self._prepared(), int(left))
+            if taken:
+                poll(SLICE_COST * done / self.quick_steps())
+            done = self.work(*self._prepared(), int(min(left, self.quick_steps())))
             taken, note["since"] = taken + done, note["since"] + done
             if note["violation"] <= note["aim"]:
                 self._choose(*self.caught_up(), shrink=len(self.state.active) < len(self.low))
@@ -92,6 +95,15 @@ class Shrinker(Trainer[ParametersT]):
         if self.stopped:
             self._space = None
         return taken
+
+    def snapshot(self) -> Progress:
+        state = self.state
+        beta, wanted, note = state.active_beta.copy(), state.active_wanted.copy(), state.note.copy()
+        return state._replace(active_beta=beta, active_wanted=wanted, note=note)
+
+    def undo(self, snapshot: Progress) -> None:
+        super().undo(snapshot)
+        self._space = None  # it may hold kernel rows that are half made
 
     def caught_up(self) -> tuple[Array, Array]:
         """Beta and what is wanted, up to date in every row."""
@@ -108,8 +120,8 @@ class Shrinker(Trainer[ParametersT]):
         """K(rows, moved) @ change."""
         x, function = self.training.x, self.training.kernel
         if function.is_linear:
-            return function.times(x, x[moved], change)[rows]
-        return function.times(x[rows], x[moved], change)
+            return function.times(x, take_rows(x, moved), change)[rows]
+        return function.times(take_rows(x, rows), take_rows(x, moved), change)
 
     def fit(self) -> SvmFit:
         if self.stopped:
@@ -130,6 +142,19 @@ class Shrinker(Trainer[ParametersT]):
     def final_fit(self) -> SvmFit:
         (beta, wanted), y = self.caught_up(), self.training.y
         return two_class_fit(y, np.abs(beta), y - wanted, self.bounds, self.c)
+
+    def quick_fit(self) -> SvmFit:
+        x, function, state = self.training.x, self.training.kernel, self.state
+        resting = len(state.beta) - len(state.active)
+        moved = np.count_nonzero(state.active_beta != state.beta[state.active])
+        cost = x.size if function.is_linear else resting * moved * function.cost(x)
+        if not resting or cost <= SLICE_COST:
+            return self.final_fit()
+        fit = self.fit()  # whose gap leaves out the resting rows; w = 0 is a primal point too
+        return replace(fit, gap=self.trivial_primal() - fit.objective)
+
+    def trivial_primal(self) -> float:
+        return float(self.bounds.sum())
 
     def result(self) -> Result:
         self._space = None

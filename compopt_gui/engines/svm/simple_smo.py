@@ -19,7 +19,7 @@ from compopt_gui.engines.svm.pair_story import pair_numbers, tell_move, tell_pai
 from compopt_gui.engines.svm.pairs import limits, new_note
 from compopt_gui.engines.svm.parameters import Penalised, suggest
 from compopt_gui.engines.svm.rows import Rows, entry, row, rows_of
-from compopt_gui.engines.svm.samples import Samples
+from compopt_gui.engines.svm.samples import Samples, row_size
 from compopt_gui.engines.svm.setting import Training
 from compopt_gui.engines.svm.trainer import Story, Trainer
 
@@ -184,7 +184,7 @@ class SimpleTrainer(Trainer[SimpleSmo]):
     def take(self, steps: int, j: int = -1) -> int:
         x, function = self.training.x, self.training.kernel
         self._rows = self._rows or rows_of(x, function, compressed=function.is_linear)
-        steps = min(steps, self.most_steps - self.steps)
+        steps = min(steps, self.most_steps - self.steps, self.quick_steps())
         taken = _search(self._rows, self.rules, self.state, j, steps)
         if self.state.note["next"] < 0:
             unmet = self.fit().violators(self.bounds, self.rules.tol * (1 + 1e-9)).any()
@@ -209,7 +209,10 @@ class SimpleTrainer(Trainer[SimpleSmo]):
         self.take(1, j)
 
     def quick_steps(self) -> int:
-        return max(16, 2**22 // (self.training.count + self.training.x.size // 16))
+        x = self.training.x
+        return max(
+            1, int(2**26 / (20 + row_size(x) if self.state.w.size else x.shape[0] * 8 + x.size))
+        )
 
     def fit(self) -> SvmFit:
         alphas, bias = self.state.alphas.copy(), float(self.state.note["b"][0])
@@ -224,9 +227,8 @@ class SimpleTrainer(Trainer[SimpleSmo]):
             return Story("start", {})
         pair = (int(now["i"]), int(now["j"]))
         numbers = pair_numbers(self.training, self.bounds, pair, now, self.state.alphas[list(pair)])
-        return Story(
-            EVENTS[now["event"]], numbers | {"b": float(now["b"])}, int(now["moves"]), pair
-        )
+        numbers["b"] = float(now["b"]) - self.training.origin_effect(self.state.alphas)
+        return Story(EVENTS[now["event"]], numbers, int(now["moves"]), pair)
 
     def result(self) -> Result:
         self._rows = None

@@ -12,6 +12,7 @@ from compopt_gui.engines.svm.pair_story import pair_numbers, tell_move
 from compopt_gui.engines.svm.pairs import Dual, optimise
 from compopt_gui.engines.svm.parameters import Penalised, suggest
 from compopt_gui.engines.svm.rows import Rows, rows_of
+from compopt_gui.engines.svm.samples import take_rows
 from compopt_gui.engines.svm.shrinking import Shrinker
 from compopt_gui.engines.svm.trainer import ParametersT, Story
 
@@ -25,7 +26,7 @@ class Smo(Shrinker[ParametersT]):
     def workspace(self, active: Array) -> Rows:
         x = self.training.x
         in_order = np.array_equal(active, np.arange(x.shape[0]))
-        return rows_of(x if in_order else x[active], self.training.kernel)
+        return rows_of(x if in_order else take_rows(x, active), self.training.kernel)
 
     def work(self, space: Rows, dual: Dual, steps: int) -> int:
         note = self.state.note
@@ -40,7 +41,7 @@ class Smo(Shrinker[ParametersT]):
         return count // 2 if count > _FEW else _SELDOM
 
     def quick_steps(self) -> int:
-        return max(16, 2**26 // (self.training.count * min(self.training.samples.width + 8, 500)))
+        return max(1, 2**26 // (8 * self.training.count + self.training.x.size))
 
     def story(self) -> Story:
         if not self.steps:
@@ -49,7 +50,10 @@ class Smo(Shrinker[ParametersT]):
         pair = (int(note["i"]), int(note["j"]))
         new = fit.alphas[list(pair)] / self.unit
         numbers = pair_numbers(self.training, self.bounds, pair, note, new, self.unit)
-        numbers |= {"b": float(fit.bias[0]), "active rows": len(self.state.active)}
+        numbers |= {
+            "b": float(fit.bias[0]) - self.training.origin_effect(fit.alphas),
+            "active rows": len(self.state.active),
+        }
         return Story("clipped" if note["clipped"] else "moved", numbers, int(note["clips"]), pair)
 
 

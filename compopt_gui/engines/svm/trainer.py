@@ -7,16 +7,18 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from compopt_gui.contract.errors import heed
+from compopt_gui.contract.errors import Cancelled, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, Solver, check_start
 from compopt_gui.contract.wording import count, number
+from compopt_gui.engines.svm import rounding
 from compopt_gui.engines.svm.answer import svm_result
 from compopt_gui.engines.svm.audit import suits_single_precision
 from compopt_gui.engines.svm.fit import SvmFit, SvmFrame, plotted
 from compopt_gui.engines.svm.kernel import SvmKernel
 from compopt_gui.engines.svm.model import Model, Product
 from compopt_gui.engines.svm.parameters import SvmParameters
+from compopt_gui.engines.svm.polling import poll, polling
 from compopt_gui.engines.svm.samples import Samples
 from compopt_gui.engines.svm.setting import Training
 
@@ -25,8 +27,8 @@ _LARGE = 1000  # rows
 _ADVICE = {
     "step-limit": "The step limit was reached before the KKT conditions held. Scale the features, "
     "lower C, or use the auto method.",
-    "stalled": "Rounding errors kept the KKT conditions from being met to the tolerance. Scale "
-    "the features, or lower C.",
+    "stalled": "This is near the optimum, as the gap says, but rounding errors kept the KKT "
+    "conditions from being met to the tolerance.",
 }
 
 
@@ -41,6 +43,7 @@ class Story(NamedTuple):
 
 class Trainer(Solver[Samples, ParametersT]):
     is_hasty = False  # large products may be taken in single precision
+    refused_endings: tuple[str, ...] = ("stalled",)  # unless the fit is near the optimum
 
     def __init__(self, job: Job[Samples, ParametersT], training: Training) -> None:
         super().__init__(job)
@@ -65,8 +68,61 @@ class Trainer(Solver[Samples, ParametersT]):
         """The same, with no margin out of date."""
         return self.fit()
 
+    def quick_fit(self) -> SvmFit:
+        """The best fit that takes no long work, for a run that was cut short."""
+        return self.fit()
+
+    def verified_fit(self) -> SvmFit:
+        """The final fit, whose gap and `stopped` hold whatever rounding has done."""
+        fit, training, tol = self.final_fit(), self.training, self.job.parameters.tol
+        if fit.weights is not None:  # its margins do not come from the alphas
+            return fit
+        errors = rounding.margin_errors(training, fit.alphas)
+        if not self._doubts(fit, errors) and not self.drifts():
+            return self.allow_for_precision(fit)
+        fit = rounding.widened(
+            training, fit if fit.joint else rounding.recomputed(training, fit), errors
+        )
+        if self.stopped == "converged" and not rounding.is_optimal(training, fit, errors, 2 * tol):
+            self.stopped = "stalled"
+        return fit
+
+    def _doubts(self, fit: SvmFit, errors: Array) -> bool:
+        return not errors.max() <= self.job.parameters.tol / 100 * abs(fit.rho)
+
+    def allow_for_precision(self, fit: SvmFit, *, quickly: bool = False) -> SvmFit:
+        """Return the fit with a gap that holds although single precision went into it."""
+        return fit
+
+    def drifts(self) -> bool:
+        """Whether the margins are sums of single-precision updates that nothing has audited."""
+        return False
+
+    def require_usable(self, fit: SvmFit) -> None:
+        if self.stopped in self.refused_endings:
+            rounding.require_usable(self.training, fit)
+
+    def snapshot(self) -> Any:
+        """A `state` that further steps leave as it is."""
+        return self.state
+
+    def advance(self, steps: int) -> int:
+        """Steps that Stop or the time limit cuts short are undone."""
+        before = self.snapshot()
+        try:
+            with polling(self.job.interrupted):
+                return super().advance(steps)
+        except Cancelled:
+            self.undo(before)
+            return 0
+
+    def undo(self, snapshot: Any) -> None:
+        self.state, self.stopped = snapshot, None
+
     def frame(self) -> SvmFrame:
         fit, story = self.fit(), self.story()
+        with np.errstate(over="ignore"):
+            margins = fit.margins.astype(np.float32)
         return SvmFrame(
             step=self.steps,
             event=story.event,
@@ -74,20 +130,34 @@ class Trainer(Solver[Samples, ParametersT]):
             values=plotted(fit, 2 * self.bounds.sum()),
             notable=story.notable,
             setting=self.training.setting,
-            fit=replace(fit, margins=fit.margins.astype(np.float32)),
+            fit=replace(fit, margins=margins),
             pair=story.pair,
         )
 
     def result(self) -> Result:
-        result = svm_result(Model(self.training, self.final_fit(), self.product))
-        return result | {"warnings": [_ADVICE[self.stopped]] if self.stopped in _ADVICE else []}
+        """Scoring that is cut short leaves the run unfinished, like any other work."""
+        if self.stopped:
+            try:
+                with polling(self.job.interrupted):
+                    self.require_usable(fit := self.verified_fit())
+                    result = svm_result(Model(self.training, fit, self.product))
+            except Cancelled:
+                self.stopped = None
+            else:
+                result["warnings"] += [_ADVICE[self.stopped]] if self.stopped in _ADVICE else []
+                return result
+        fit = self.allow_for_precision(self.quick_fit(), quickly=True)
+        if fit.alphas.ndim == 1 and fit.weights is None:
+            errors = rounding.margin_errors(self.training, fit.alphas)
+            fit = rounding.widened(self.training, fit, errors) if self._doubts(fit, errors) else fit
+        return svm_result(Model(self.training, fit, self.product), quickly=True)
 
     def finish(self) -> Model:
         """Train to the end, as one piece of a larger step."""
         while not self.stopped:
             heed(self.job.interrupted)
             self.advance(self.quick_steps())
-        return Model(self.training, self.final_fit(), self.product)
+        return Model(self.training, self.verified_fit(), self.product)
 
     def quick_steps(self) -> int:
         """How many steps can be taken between two looks at Stop."""
@@ -115,6 +185,7 @@ def project(point: Array, y: Array, bounds: Array) -> Array:
     high = 2 * float(np.abs(point).max())
     low, t = -high, 0.0
     for turn in range(1, 500):
+        poll(10 * len(y))
         moved = point - t * y
         alphas = np.clip(moved, 0, bounds)
         drift, is_free = float(alphas @ y), moved == alphas

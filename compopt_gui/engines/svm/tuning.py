@@ -12,11 +12,13 @@ from compopt_gui.contract.wording import equation, number
 from compopt_gui.engines.pool import side_by_side
 from compopt_gui.engines.rng import dealt
 from compopt_gui.engines.svm.answer import svm_result
+from compopt_gui.engines.svm.columns import moments
 from compopt_gui.engines.svm.fit import SvmFrame, SvmGrid, blank_fit
 from compopt_gui.engines.svm.model import Model, accuracy, auc, balanced_accuracy, confusion, gacv
 from compopt_gui.engines.svm.parameters import Penalised
-from compopt_gui.engines.svm.samples import Samples, squares
-from compopt_gui.engines.svm.setting import Training, setting_for
+from compopt_gui.engines.svm.polling import poll, polling
+from compopt_gui.engines.svm.samples import Samples
+from compopt_gui.engines.svm.setting import Training, training_for
 from compopt_gui.engines.svm.trainer import Make, Trainer
 
 MEASURES = ("accuracy", "balanced_accuracy", "auc")
@@ -44,8 +46,7 @@ class Tuner(Solver[Samples, Penalised]):
         given, x = job.parameters, training.x
         if np.sort(np.bincount(training.labels))[-2] < (fewest := max(given.folds, 4)):
             raise InputError(f"Cross-validation needs two classes of {fewest} training rows each.")
-        mean = np.asarray(x.mean(axis=0)).ravel()
-        variance = float(squares(x).mean() - mean @ mean)
+        variance = float(np.square(moments(x, np.arange(training.count)).deviation).sum())
         gammas = _GAMMAS[given.kernel] / (variance if variance > 1e-12 else 1.0)
         self.gammas = np.array([float(f"{gamma:.3g}") for gamma in gammas])
         is_weighted = np.ptp(training.setting.class_weights) > 0
@@ -56,21 +57,33 @@ class Tuner(Solver[Samples, Penalised]):
         self.folds = self._folds(training.setting.rows)
         self._scores: dict[int, Any] = {}  # of each step: found once, and shared with twins
         self._trainer: Trainer[Any] | None = None
+        self._models: dict[int, Model] = {}  # by cell: of the best so far, for a run cut short
 
     def take(self, steps: int) -> int:
-        if self.steps >= self.total:
-            trainer = self._final()
-            taken = trainer.advance(steps)
-            self.stopped = trainer.stopped
-            return taken
         try:
-            if self.steps not in self._scores and self.steps < self.cells:
-                self._scores[self.steps] = self._score(self.training, self.folds, self.steps)
-            elif self.steps not in self._scores:
-                self._scores[self.steps] = self._estimate(self.folds[self.steps - self.cells])
+            with polling(self.job.interrupted):
+                if self.steps >= self.total:
+                    trainer = self._final()
+                    taken = trainer.advance(steps)
+                    self.stopped = trainer.stopped
+                    return taken
+                if self.steps not in self._scores and self.steps < self.cells:
+                    self._scores[self.steps] = self._score(self.training, self.folds, self.steps)
+                elif self.steps not in self._scores:
+                    self._scores[self.steps] = self._estimate(self.folds[self.steps - self.cells])
         except Cancelled:
             return 0
+        finally:
+            self._keep_best_model()
         return 1
+
+    def _keep_best_model(self) -> None:
+        if len(self._models) > 1:
+            scores = np.full(self.cells, np.inf if self.measure == GACV else -np.inf)
+            for cell in self._models.keys() & self._scores.keys():
+                scores[cell] = self._scores[cell]
+            best = self._best(scores)
+            self._models = {best: self._models[best]}
 
     def fraction(self) -> float | None:
         work = min(self.steps, self.cells) + self.cells * max(self.steps - self.cells, 0)
@@ -98,8 +111,7 @@ class Tuner(Solver[Samples, Penalised]):
 
     def result(self) -> Result:
         if self.steps <= self.total and not self.stopped:
-            warning = "It was stopped during cross-validation, so no model was trained."
-            return svm_result(self._blank()) | {"warnings": [warning]}
+            return self._interim_result()
         grid, folds = self._grid(), [self._scores[k] for k in range(self.cells, self.total)]
         spreads = {}
         for name in MEASURES:
@@ -107,14 +119,31 @@ class Tuner(Solver[Samples, Penalised]):
             known = values[~np.isnan(values)]
             spreads[name] = {"mean": known.mean(), "sd": known.std(ddof=1), "folds": values}
         table = {"c": _CS, "gamma": grid.gammas, "scores": grid.scores, "measure": grid.measure}
-        return self._final().result() | {
+        result = self._final().result()
+        self.stopped = self._final().stopped
+        return result | {
             "chosen": self._cell(grid.best),
             "cross_validation": spreads | {"grid": table},
         }
 
+    def _interim_result(self) -> Result:
+        if self._models:
+            [(cell, model)] = self._models.items()
+            result = svm_result(model, quickly=True)
+            result["chosen"] = self._cell(cell)
+            outcome = "This is the best model that it had trained."
+            if model.training.count < self.training.count:
+                outcome += " The rows of one fold did not train it, and count as held out."
+            if model.fit.joint:
+                result["gacv"] = gacv(model)
+        else:
+            result, outcome = svm_result(self._blank(), quickly=True), "No model was trained."
+        result["warnings"].append(f"The run was stopped during cross-validation. {outcome}")
+        return result
+
     def twin(self) -> Self:
         twin = super().twin()
-        twin._trainer = None
+        twin._trainer, twin._models = None, {}
         return twin
 
     def checkpoint(self) -> Checkpoint:
@@ -165,9 +194,10 @@ class Tuner(Solver[Samples, Penalised]):
         """Stratified, and each scaled by its own training rows alone."""
         samples, given = self.job.instance, self.job.parameters
         lots = np.random.default_rng([self.job.seed, 1]).random(len(rows))
+        poll(300 * len(rows))
         fold = dealt(lots, samples.labels[rows], given.folds)
         return [
-            (Training(samples, setting_for(samples, given, rows=rows[fold != k])), rows[fold == k])
+            (training_for(samples, given, rows=rows[fold != k]), rows[fold == k])
             for k in range(min(given.folds, len(rows)))
         ]
 
@@ -181,13 +211,20 @@ class Tuner(Solver[Samples, Penalised]):
     def _model(self, training: Training, cell: int) -> Model:
         return self._trainer_for(self.quick, training, cell, replace(self.job, threads=1)).finish()
 
+    def _candidate(self, training: Training, cell: int) -> Model:
+        """Return `_model`, and keep the first of each cell of the main search."""
+        model = self._model(training, cell)
+        if self.steps < self.cells and (training is self.training or training is self.folds[0][0]):
+            self._models[cell] = model
+        return model
+
     def _score(self, training: Training, folds: list[Fold], cell: int) -> float:
         if self.measure == GACV:
-            return gacv(self._model(training, cell))
+            return gacv(self._candidate(training, cell))
         samples = self.job.instance
 
         def count(fold: Fold) -> Array:
-            predicted, _ = self._model(fold[0], cell).decide_rows(fold[1])
+            predicted, _ = self._candidate(fold[0], cell).decide_rows(fold[1])
             return confusion(samples.labels[fold[1]], predicted, len(samples.classes))
 
         threads = self.job.threads if training.count > _WORTH_THREADS else 1

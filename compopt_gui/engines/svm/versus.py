@@ -1,22 +1,28 @@
 """Many classes, one against one: a machine for each pair of classes, and then a vote."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import Cancelled, InputError
+from compopt_gui.contract.errors import InputError, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
 from compopt_gui.contract.wording import count, shorten
 from compopt_gui.engines.pool import side_by_side
 from compopt_gui.engines.svm.fit import SvmFit, SvmFrame, blank_fit
-from compopt_gui.engines.svm.program import require_separable
-from compopt_gui.engines.svm.samples import Samples
+from compopt_gui.engines.svm.model import Model
+from compopt_gui.engines.svm.polling import poll
+from compopt_gui.engines.svm.rounding import require_usable
+from compopt_gui.engines.svm.samples import Samples, take_rows
+from compopt_gui.engines.svm.separability import require_separable
 from compopt_gui.engines.svm.setting import Training
 from compopt_gui.engines.svm.trainer import Make, Story, Trainer
 
+_COPIED_QUICKLY = 2**23  # alphas
 _WORTH_THREADS = 1000  # rows in a pair
 _SHOWN_ALPHAS, _FEWEST_STEPS = 2**21, 8  # every frame holds an alpha for each row and class
 
@@ -44,10 +50,15 @@ class Versus(Trainer[Any]):
         super().__init__(job, training)
         classes = len(training.samples.classes)
         self.make, self.pairs = make, list(combinations(range(classes), 2))
-        self.members = [np.flatnonzero(training.labels == k) for k in range(classes)]
+        self.members = []
+        for k in range(classes):
+            poll(training.count)
+            self.members.append(np.flatnonzero(training.labels == k))
         frames = max(_FEWEST_STEPS, _SHOWN_ALPHAS // (training.count * classes))
         self.stride = -(-len(self.pairs) // frames)
         self._done: dict[int, Machine] = {}
+        self._is_large = training.count * classes > _COPIED_QUICKLY
+        self._is_cut = False  # within a step, some of whose pairs may be trained
         blank = replace(blank_fit(training.count, classes, self.c), objective=0.0, gap=0.0)
         if not hasattr(job.parameters, "c"):  # with nu, each pair's alphas have their own bound
             sizes = np.bincount(training.labels, minlength=classes)
@@ -60,10 +71,9 @@ class Versus(Trainer[Any]):
         threads = self.job.threads if rows >= _WORTH_THREADS else 1
         if any(k not in self._done for k in range(first, last)):
             ahead = range(first, min(max(last, first + 2 * threads - 2), len(self.pairs)))
-            try:
-                side_by_side(self._keep, [k for k in ahead if k not in self._done], threads)
-            except Cancelled:
-                return 0
+            side_by_side(self._keep, [k for k in ahead if k not in self._done], threads)
+        if self._is_large:  # here, where it can be interrupted, and not for the frame
+            self._fit_of(last)
         if last == len(self.pairs):
             reasons = {done.stopped for done in self._done.values()} - {"converged"}
             self.stopped = min(reasons, default="converged")  # type: ignore[type-var]
@@ -72,13 +82,16 @@ class Versus(Trainer[Any]):
     def train(self, pair: tuple[int, ...], places: Array) -> Machine:
         threads = self.job.threads if len(self.pairs) < 2 * self.job.threads else 1
         job = replace(self.job, threads=threads, start=None)
-        try:
+        with _naming(job.instance, pair):
             trainer = two_class_trainer(self.make, job, self.training.part(places))
-        except InputError as error:
-            raise InputError(f"{_tell(job.instance, pair)}: {error}") from error
-        return Machine(places, trainer.finish().fit, trainer.steps, trainer.stopped)
+            return Machine(places, trainer.finish().fit, trainer.steps, trainer.stopped)
+
+    def undo(self, snapshot: Any) -> None:
+        super().undo(snapshot)
+        self._is_cut = not self._is_large  # whose alphas would take too long to copy
 
     def _keep(self, index: int) -> None:
+        heed(self.job.interrupted)
         one, other = (self.members[k] for k in self.pairs[index])
         places = np.concatenate([one, other])
         if one.size and other.size:
@@ -93,11 +106,55 @@ class Versus(Trainer[Any]):
         return self._trained(self.steps) / len(self.pairs)
 
     def fit(self) -> SvmFit:
-        trained, classes = self._trained(self.steps), len(self.members)
+        return self._fit_of(self._trained(self.steps))
+
+    def verified_fit(self) -> SvmFit:
+        """Each pair was verified as it ended."""
+        return self.final_fit()
+
+    def require_usable(self, fit: SvmFit) -> None:
+        for index, machine in sorted(self._done.items()):
+            if machine.stopped in self.refused_endings and machine.fit:
+                with _naming(self.job.instance, self.pairs[index]):
+                    require_usable(self.training.part(machine.places), machine.fit)
+
+    def quick_fit(self) -> SvmFit:
+        """With w = 0 as the primal point of each pair that is not trained."""
+        trained = self._answered()
+        fit = self._fit_of(trained)
+        if trained == len(self.pairs) or fit.limits is not None:
+            return fit if trained == len(self.pairs) else replace(fit, gap=np.inf)
+        totals = np.bincount(self.training.labels, self.bounds, len(self.members))
+        first, second = (side[trained:] for side in np.triu_indices(len(totals), 1))
+        return replace(
+            fit, gap=fit.gap + 2 * float(np.minimum(totals[first], totals[second]).sum())
+        )
+
+    def _answered(self) -> int:
+        """Return the number of pairs in the result."""
+        trained = self._trained(self.steps)
+        while self._is_cut and trained in self._done:
+            trained += 1
+        return trained
+
+    def _weights(self, trained: int) -> Array | None:
+        """Return every pair's w, if any of them has one that its alphas do not give."""
+        machines = [self._done[index] for index in range(trained)]
+        if all(machine.fit is None or machine.fit.weights is None for machine in machines):
+            return None
+        weights = np.zeros((len(self.pairs), self.training.samples.width))
+        for index, (places, fit, _, _) in enumerate(machines):
+            if fit is not None:
+                weights[index] = Model(self.training.part(places), fit).scaled_weights[0]
+        return weights
+
+    def _fit_of(self, trained: int) -> SvmFit:
+        classes = len(self.members)
         known, whole = self._latest if self._latest[0] <= trained else self._blank
         if known == trained:
             return whole
-        alphas, margins, bias = whole.alphas.copy(), whole.margins.copy(), whole.bias.copy()
+        rows, bias = np.arange(self.training.count), whole.bias.copy()
+        alphas, margins = take_rows(whole.alphas, rows), take_rows(whole.margins, rows)
         objective, gap = whole.objective, whole.gap
         for index in range(known, trained):
             (first, second), (places, fit, _, _) = self.pairs[index], self._done[index]
@@ -109,7 +166,8 @@ class Versus(Trainer[Any]):
             alphas.ravel()[cells], bias[index] = fit.alphas, fit.bias[0]
             margins.ravel()[cells] = fit.margins / (fit.rho if fit.rho > 0 else 1)
             objective, gap = objective + fit.objective, gap + fit.gap
-        whole = replace(whole, alphas=alphas, margins=margins, bias=bias)
+        weights = self._weights(trained) if self.training.kernel.is_linear else None
+        whole = replace(whole, alphas=alphas, margins=margins, bias=bias, weights=weights)
         self._latest = (trained, replace(whole, objective=objective, gap=gap))
         return self._latest[1]
 
@@ -124,9 +182,18 @@ class Versus(Trainer[Any]):
 
     def result(self) -> Result:
         result = super().result()
-        if not self.stopped:
-            result["warnings"].append("Some pairs of classes were not trained.")
+        if (trained := self._answered()) < len(self.pairs):
+            told = f"Only {trained:,} of the {len(self.pairs):,} pairs of classes were trained."
+            result["warnings"].append(told)
         return result
+
+
+@contextmanager
+def _naming(samples: Samples, pair: tuple[int, ...]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{_tell(samples, pair)}: {error}") from error
 
 
 def _tell(samples: Samples, pair: tuple[int, ...]) -> str:

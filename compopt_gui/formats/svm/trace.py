@@ -15,7 +15,7 @@ from compopt_gui.engines.svm.answer import balance_fault, box_fault, svm_result
 from compopt_gui.engines.svm.fit import PLOTS, SvmFit, SvmFrame, blank_fit, plotted, two_class_fit
 from compopt_gui.engines.svm.model import Model
 from compopt_gui.engines.svm.samples import Samples
-from compopt_gui.engines.svm.setting import Training, setting_for
+from compopt_gui.engines.svm.setting import training_for
 from compopt_gui.formats.trace import Replay, last_place, numbers_in
 
 _MATRIX_UP_TO = 3000  # rows
@@ -35,7 +35,7 @@ class AlphaReplay(Replay):
         self._valid: SvmFit | None = None
 
     def _train_on(self, parameters: Any) -> None:
-        training = self._training = Training(self.instance, setting_for(self.instance, parameters))
+        training = self._training = training_for(self.instance, parameters)
         self._bounds = training.bounds(parameters.c)
         self._fit, self._sums = blank_fit(training.count, 2, parameters.c), np.zeros(training.count)
         self._pair: tuple[int, ...] = ()
@@ -83,6 +83,7 @@ class AlphaReplay(Replay):
             self._sums = self._sums + training.kernel.times(x, x, change)
         self._pair = tuple(moved.tolist()) if len(moved) == 2 else ()
         c = self.parameters.c
+        bias = None if bias is None else bias + training.origin_effect(alphas)
         self._fit = two_class_fit(training.y, alphas, self._sums, self._bounds, c, bias)
 
     def frame(self, **common: Any) -> SvmFrame:

@@ -96,29 +96,44 @@ def _numbers(values: Array) -> str:
     return " ".join(map(repr, (values + 0).tolist()))
 
 
-def _write_model(samples: Samples, result: Result, path: Path) -> None:
-    model = _model(samples, result)
-    if model.fit.joint:
-        raise InputError("LIBSVM's format cannot hold a multicategory machine. Use auto for that.")
+def _support_vectors(model: Model) -> tuple[Array, Array, Matrix, Array]:
+    """Return their classes, coefficients against the other classes and rows, and each b."""
     training, k = model.training, model.classes
     support = model.support[np.argsort(training.labels[model.support], kind="stable")]
     own, alphas = training.labels[support][:, None], model.fit.alphas[support]
     others = np.arange(k - 1) + (np.arange(k - 1) >= own)
     against = alphas[:, None] if k == 2 else np.take_along_axis(alphas, others, axis=1)
     coefficients = np.where(others > own, against, -against)  # the earlier class is its positive
-    x = _as_svm_scale_sees_it(training.setting).scaled(
-        samples.matrix[training.setting.rows[support]]
-    )
+    setting = _as_svm_scale_sees_it(training.setting)
+    x = setting.scaled_rows(training.samples, setting.rows[support])
+    return own[:, 0], coefficients, x, model.fit.bias
+
+
+def _weight_vectors(model: Model) -> tuple[Array, Array, Matrix, Array]:
+    """The same with each pair's w as its one vector, where a sum over the rows would cancel."""
+    is_scaled = model.training.setting.scale != "none"
+    weights, bias = (model.scaled_weights, model.fit.bias) if is_scaled else model.plane()
+    first, second = np.triu_indices(model.classes, 1)
+    return first, -np.eye(model.classes - 1)[second - 1], weights, bias
+
+
+def _write_model(samples: Samples, result: Result, path: Path) -> None:
+    model = _model(samples, result)
+    if model.fit.joint:
+        raise InputError("LIBSVM's format cannot hold a multicategory machine. Use auto for that.")
+    training, k = model.training, model.classes
+    is_by_weights = model.fit.weights is not None or training.setting.moves_origin
+    own, coefficients, x, bias = (_weight_vectors if is_by_weights else _support_vectors)(model)
     kernel = training.kernel
     lines = ["svm_type c_svc", f"kernel_type {_KERNEL_TYPES[kernel.kind]}"]
     lines += [f"degree {kernel.degree}", f"coef0 {kernel.offset!r}"] * (kernel.kind == "poly")
     lines += [f"gamma {kernel.gamma!r}"] * (not kernel.is_linear)
     lines += [
         f"nr_class {k}",
-        f"total_sv {len(support)}",
-        f"rho {_numbers(model.fit.bias)}",
+        f"total_sv {len(own)}",
+        f"rho {_numbers(bias)}",
         f"label {' '.join(_whole_labels(samples))}",
-        f"nr_sv {_numbers(np.bincount(own[:, 0], minlength=k))}",
+        f"nr_sv {_numbers(np.bincount(own, minlength=k))}",
         "SV",
     ]
     listed = zip(coefficients, _listed(x, samples.first_index), strict=True)

@@ -6,6 +6,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from compopt_gui.contract.records import Array
+from compopt_gui.contract.solver import Result
+from compopt_gui.engines.svm.answer import UNSCORED
 from compopt_gui.engines.svm.model import Model, auc, balanced_accuracy, confusion, roc
 from compopt_gui.engines.svm.setting import Training
 from compopt_gui.views.colours import paled, rgb
@@ -71,9 +73,9 @@ class AccuracyView(SubjectView):
         elif is_cheap:
             found["Training"] = (subject.rows, *model.decide(self._training.x))
         elif "predictions" in result:
-            found["Training"] = (subject.rows, result["predictions"][subject.rows], None)
+            found["Training"] = (*_scored(result, subject.rows), None)
         if held.size and "test_scores" in result:
-            found["Held out"] = (held, result["predictions"][held], result["test_scores"])
+            found["Held out"] = (*_scored(result, held), result["test_scores"])
         elif held.size and is_cheap:
             found["Held out"] = (held, *model.decide_rows(held))
         classes = len(samples.classes)
@@ -133,6 +135,12 @@ class AccuracyView(SubjectView):
         easel.write("1", (box.right(), box.bottom() + px(10)))
         easel.write("1", (box.left() - px(6), box.top() + px(4)))
         _name_axes(easel, box, "False positives", "True positives", px(18))
+
+
+def _scored(result: Result, rows: Array) -> tuple[Array, Array]:
+    """Return those of `rows` that the result predicts, and their predictions."""
+    rows = rows[result["predictions"][rows] != UNSCORED]
+    return rows, result["predictions"][rows]
 
 
 def _name_axes(easel: Easel, box: QRectF, across: str, up: str, gap: float) -> None:

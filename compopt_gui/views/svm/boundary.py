@@ -32,7 +32,12 @@ _MOST_NODES = 14_000
 _MOST_RINGS = 200
 _MOST_SPECKS = 60_000
 _MARGINS_UP_TO = 4  # classes
-_SCALINGS = {"standard": "standardised", "minmax": "scaled to ±1", "none": "unscaled"}
+_SCALINGS = {
+    "standard": "standardised",
+    "minmax": "scaled to ±1",
+    "sparse": "sparse scaling",
+    "none": "unscaled",
+}
 
 
 class BoundaryView(SubjectView):

@@ -25,7 +25,10 @@ class Field:
     def __init__(self, samples: Samples, plane: Plane, setting: SvmSetting) -> None:
         self.training = Training(samples, setting)
         shift = 0 if setting.shift is None else setting.shift
-        basis = np.vstack([plane.axes, plane.origin - shift]) * setting.factor
+        # u and v are measured from the origin of the training rows, or their squares would cancel.
+        self._centre = np.zeros(2) if plane.is_projected else plane.axes @ (shift - plane.origin)
+        origin = plane.origin + self._centre @ plane.axes - shift
+        self._basis = basis = np.vstack([plane.axes, origin]) * setting.factor
         self._products, self._gram = self.training.x @ basis.T, basis @ basis.T
         gram = self._gram
         is_square = abs(gram[0, 1]) <= 1e-9 * (gram[0, 0] * gram[1, 1]) ** 0.5
@@ -40,8 +43,12 @@ class Field:
     def leads(self, fit: SvmFit, u: Array, v: Array) -> Array:
         """For each class, v by u: its lead over the closest other, or NaN while untrained."""
         model = Model(self.training, fit)
+        u, v = u - self._centre[0], v - self._centre[1]
         with one_thread():  # a second would spin while a solver has its core
-            values = model.combine(partial(self._times, u, v)) + fit.bias
+            if fit.weights is None:
+                values = model.combine(partial(self._times, u, v)) + fit.bias
+            else:
+                values = _nodes(u, v) @ (self._basis @ fit.weights.T) + fit.bias
         values, k = values.T.reshape(-1, len(v), len(u)), model.classes
         if fit.joint:
             best, second = np.sort(values, axis=0)[:-3:-1]
@@ -75,9 +82,7 @@ class Field:
             lifted = (columns.T * _bell(kernel.gamma * height)).astype(np.float32)
             sums = np.stack([((up * one) @ across.T).ravel() for one in lifted], axis=1)
         else:
-            nodes = np.column_stack(
-                [np.tile(u, len(v)), v.repeat(len(u)), np.ones(len(u) * len(v))]
-            )
+            nodes = _nodes(u, v)
             if kernel.is_linear:
                 sums = nodes @ (products.T @ columns)
             else:
@@ -87,6 +92,11 @@ class Field:
                     blocks.append(kernel.of_products(part @ across, own, lengths) @ columns)
                 sums = np.vstack(blocks)
         return sums.astype(float).reshape(-1, *weights.shape[1:])
+
+
+def _nodes(u: Array, v: Array) -> Array:
+    """Return a row (u, v, 1) for each node of the grid."""
+    return np.column_stack([np.tile(u, len(v)), v.repeat(len(u)), np.ones(len(u) * len(v))])
 
 
 def _bell(exponent: Array) -> Array:

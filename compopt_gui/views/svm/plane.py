@@ -9,7 +9,7 @@ from compopt_gui.contract.wording import shorten
 from compopt_gui.engines.blas import one_thread
 from compopt_gui.engines.svm.parameters import SvmParameters
 from compopt_gui.engines.svm.samples import Matrix, Samples, squares
-from compopt_gui.engines.svm.setting import setting_for
+from compopt_gui.engines.svm.setting import training_for
 from compopt_gui.formats.features import column_means
 
 _SAMPLED_ENTRIES = 2_000_000
@@ -36,7 +36,8 @@ def plane_of(samples: Samples) -> Plane:
         return Plane(points, np.zeros(width), np.eye(2, width), (first, second))
     rows = np.arange(0, samples.count, 1 + x.size // _SAMPLED_ENTRIES)
     scale = "none" if samples.sparse else "standard"
-    setting = setting_for(samples, SvmParameters(scale=scale), rows=rows)  # type: ignore[arg-type]
+    given = SvmParameters(scale=scale, gamma=1.0)  # type: ignore[arg-type]
+    setting = training_for(samples, given, rows=rows).setting
     scaled = setting.scaled(x[rows])
     mean = np.asarray(scaled.mean(axis=0)).ravel()
     axes, shares = _components(scaled, mean)
