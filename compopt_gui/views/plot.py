@@ -46,8 +46,14 @@ class Ruler(pg.AxisItem):
             self.resizeEvent()  # centres it
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        room = size / self._theme.px(80 if self.orientation in ("bottom", "top") else 34)
-        spacing = tick_spacing(low, high, room, log=self.logMode or self.whole)
+        is_across, whole = self.orientation in ("bottom", "top"), self.logMode or self.whole
+        spacing = tick_spacing(low, high, size / self._theme.px(80 if is_across else 34), log=whole)
+        if is_across and not self.logMode:  # long numbers, such as Unix times, need more room
+            ends = tick_values(low, high, spacing)
+            characters = max(map(len, tick_texts(ends, spacing)), default=0)
+            spacing = tick_spacing(
+                low, high, size / self._theme.px(max(80, 9 * characters)), log=whole
+            )
         first, last = self.within[0] - 1e-9 * spacing, self.within[1] + 1e-9 * spacing
         values = tick_values(low, high, spacing, log=self.logMode)
         return [(spacing, [value for value in values if first <= value <= last])]
