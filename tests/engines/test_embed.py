@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from fractions import Fraction
 from itertools import pairwise
 
 import clarabel
@@ -272,9 +273,106 @@ def near_neighbours(size, noise):
 def test_a_few_exact_neighbours_each_give_the_whole_map():
     table, wanted = near_neighbours(100, noise=0)
     run = co.solve("embed", table, dimensions=2)
+    assert np.abs(squareform(pdist(run.result["coordinates"])) - wanted).mean() < 0.001
+    run = co.solve("embed", table, dimensions=2, penalty=1e-6)
     assert run.result["stopped"] == "converged" and run.steps < 40
     assert np.abs(squareform(pdist(run.result["coordinates"])) - wanted).mean() < 0.01
     assert "Newton" in run.sentence(run.frame(3))
+
+
+def median_error(points, result):
+    return np.median(np.abs(pdist(result["coordinates"]) / pdist(points) - 1))
+
+
+def test_noisy_near_neighbours_give_a_flat_map(cases):
+    run = co.solve("embed", cases / "embed/noisy_neighbours.csv")
+    result, points = run.result, np.loadtxt(cases / "embed/noisy_neighbours.points.txt")
+    assert median_error(points[[int(name[1:]) for name in result["names"]]], result) < 0.01
+    assert (result["stopped"], result["rank"], result["gap"]) == ("converged", 2, None)
+    assert not result["warnings"] and check(run.instance, None, result).valid
+    lit = {event for line in run.method.pseudocode for event in line.events.split()}
+    frames = list(map(run.frame, range(1, run.steps + 1)))
+    assert all(frame.event in lit and run.sentence(frame) for frame in frames)
+
+
+@pytest.mark.parametrize(
+    ("size", "dimensions", "pairs", "wrong"),
+    [(200, 1, "nearest", 0), (200, 3, "nearest", 0), (200, 2, "nearest", 0.03),
+     (150, 2, "radius", 0), (200, 2, "false", 0), (250, 2, "random", 0), (2100, 2, "nearest", 0)],
+)  # fmt: skip
+def test_sparse_noisy_distances_are_fitted_in_their_own_dimension(size, dimensions, pairs, wrong):
+    rng = np.random.default_rng(size + dimensions)
+    points = rng.random((size, dimensions))
+    table = cdist(points, points)
+    order = rng.random(table.shape) if pairs == "random" else table
+    known = table < 0.25 if pairs == "radius" else order <= np.sort(order)[:, [12]]
+    table *= 1 + 0.07 * rng.normal(size=table.shape)
+    table[rng.random(table.shape) < wrong] *= 1e9
+    if pairs == "false":
+        known[:4, -4:] = np.eye(4)
+        table[:4, -4:] = 0.1
+    run = co.solve("embed", np.where(np.triu(known | known.T, 1), table, np.nan))
+    assert run.result["rank"] == dimensions and median_error(points, run.result) < 0.03
+    assert not run.result["placed"] and check(run.instance, None, run.result).valid
+
+
+def test_near_neighbours_keep_their_picture_under_a_ladder_and_from_a_frame():
+    table, _ = near_neighbours(40, noise=0.05)
+    plain, climbed = (co.solve("embed", table, ladder=n) for n in (0, 2))
+    assert same(plain.result["coordinates"], climbed.result["coordinates"])
+    assert len(climbed.result["ladder"]) == 3
+    again = co.solve("embed", table, start=plain.frame(-1)).result
+    assert median_error(plain.result["coordinates"], again) < 0.01
+
+
+@pytest.mark.parametrize("wild", [1e4, 1e15, 1e100])
+def test_a_huge_distance_does_not_pass_for_convergence(wild):
+    distances = pdist(cloud(30))
+    distances[::40] = wild
+    result = co.solve("embed", squareform(distances)).result
+    assert result["stopped"] == "converged" and median_error(cloud(30), result) < 0.005
+
+
+def is_semidefinite(matrix):
+    """By elimination in fractions."""
+    for k in range(len(matrix)):
+        if matrix[k, k] < 0 or (matrix[k, k] == 0 and matrix[k].any()):
+            return False
+        matrix = matrix - np.outer(matrix[k], matrix[k]) / (matrix[k, k] or 1)
+    return True
+
+
+@pytest.mark.parametrize("method", [Splitting, Barrier])
+@pytest.mark.parametrize("spread", ["none", "one pair", "one object", "every pair"])
+@pytest.mark.parametrize("penalty", [1e-3, 2])
+def test_the_bounds_hold_in_exact_arithmetic(method, spread, penalty):
+    size, exact = 8, np.frompyfunc(Fraction, 1, 1)
+    ends, d = every_pair(size), pdist(cloud(size)) ** 2 * 1e-18
+    if spread == "every pair":
+        d *= 10 ** np.random.default_rng(0).uniform(0, 48, len(d))
+    d[: {"one pair": 1, "one object": size - 1}.get(spread, 0)] = 1e30
+    arguments = (Pairs(size, ends), d, penalty) + (size,) * (method is Splitting)
+    fit = method(*arguments)
+    while fit.gap > 1e-3 and fit.steps < 3000 and not fit.stalled:
+        fit.step()
+    factor, given, y = exact(fit.best.factor), exact(d), exact(fit.proof)
+    fitted = np.square(factor[ends[:, 0]] - factor[ends[:, 1]]).sum(axis=1)
+    upper = np.abs(given - fitted).sum() + Fraction(penalty) * np.square(factor).sum()
+    # Rounding may leave L(y) just above lambda I, which costs at most so much times the trace.
+    incidence = np.eye(size, dtype=int)[ends[:, 0]] - np.eye(size, dtype=int)[ends[:, 1]]
+    over = Fraction(1, 10**14)
+    slack = (Fraction(penalty) + over) * np.eye(size, dtype=object) - incidence.T * y @ incidence
+    assert np.abs(y).max() <= 1 and is_semidefinite(slack)
+    lower = given @ y - over * np.square(factor).sum()
+    assert fit.lower <= max(lower, 0) and fit.upper == pytest.approx(float(upper), rel=1e-9)
+    assert fit.gap <= 1e-3 and upper - lower <= 1.001e-3 * (
+        upper if spread != "one pair" else 1e-15
+    )
+
+
+def test_distances_whose_squares_underflow_are_refused():
+    with pytest.raises(co.InputError, match="below the limit"):
+        co.solve("embed", squareform(pdist(cloud(5))) * 1e-170)
 
 
 @pytest.mark.parametrize("penalty", [0, 0.01, 1, 50])

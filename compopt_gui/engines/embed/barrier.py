@@ -44,8 +44,9 @@ class Barrier(Bounds):
     @classmethod
     def after(cls, fit: Bounds) -> "Barrier":
         """Begin afresh, but with another method's bounds and count of steps."""
-        barrier = cls(fit.pairs, fit.given, fit.penalty)
-        barrier.best, barrier.lower, barrier.proof = fit.best, fit.lower, fit.proof
+        barrier = cls(fit.pairs, fit.original, fit.penalty)
+        barrier.best, barrier.proof = fit.best, fit.proof
+        barrier._upper, barrier._lower = fit._upper, fit._lower
         barrier.steps, barrier._last_step = fit.steps, fit.steps + _MOST_STEPS
         return barrier
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from compopt_gui.contract.verdict import Verdict
 from compopt_gui.contract.wording import number
-from compopt_gui.engines.embed.objects import Objects
+from compopt_gui.engines.embed.objects import MOST_FITTED, Objects
 
 
 def check(objects: Objects, _parameters: object, answer: Mapping[str, Any]) -> Verdict:
@@ -22,9 +22,13 @@ def check(objects: Objects, _parameters: object, answer: Mapping[str, Any]) -> V
     given = objects.between(pairs)
     if np.isnan(given).any() or not np.isin(pairs, fitted).all():
         return Verdict(False, None, "A pair has no dissimilarity, or is not among the fitted.")
-    K, (i, j) = factor @ factor.T, np.searchsorted(fitted, pairs).T
-    misfit = np.abs(given - (K[i, i] + K[j, j] - 2 * K[i, j])).sum()
-    objective = float(misfit + answer["penalty"] * np.trace(K))
+    i, j = np.searchsorted(fitted, pairs).T
+    if len(fitted) <= MOST_FITTED:
+        K = factor @ factor.T
+        estimated = K[i, i] + K[j, j] - 2 * K[i, j]
+    else:
+        estimated = sum(np.square(column[i] - column[j]) for column in factor.T)
+    objective = float(np.abs(given - estimated).sum() + answer["penalty"] * np.square(factor).sum())
     claimed, slack = answer.get("objective", objective), 1e-8 * objective + 1e-12 * given.sum()
     if not abs(claimed - objective) <= slack:
         reason = f"The objective is {number(objective, 9)}, not {number(claimed, 9)}."

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from compopt_gui.contract.errors import Interrupted, heed
 from compopt_gui.contract.method import Axis, Curve, Line, Method, Plot
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
 from compopt_gui.contract.wording import count, number
-from compopt_gui.engines.embed.embedder import PLACING, Embedder, tell_shared
+from compopt_gui.engines.embed.embedder import PLACING, Embedder, survey, tell_shared
 from compopt_gui.engines.embed.frame import EmbeddingFrame
 from compopt_gui.engines.embed.objects import Objects
 from compopt_gui.engines.embed.parameters import Embedding, suggest
@@ -16,20 +17,20 @@ from compopt_gui.engines.scaling import classical_scaling
 
 class Scaler(Embedder[Embedding]):
     def __init__(self, job: Job[Objects, Embedding]) -> None:
-        super().__init__(job)
+        super().__init__(job, survey(job))
         self.missing = self.sample.fitted * (self.sample.fitted - 1) // 2 - len(self.sample.pairs)
         self.values = {"objective": self.kernel.objective(self.penalty)}
 
-    def refine(self) -> bool:
-        scaled = {filler: self._scale(table) for filler, table in self._tables().items()}
+    def refine(self, interrupted: Interrupted) -> None:
+        tables = self._tables(interrupted)
+        scaled = {filler: self._scale(table, interrupted) for filler, table in tables.items()}
         filler = min(scaled, key=lambda name: scaled[name][0].misfit)
         self.show(*scaled[filler])
         self.event, self.outcome, self.notable = "scaled", "finished", 1
         self.values = {"objective": self.kernel.objective(self.penalty)}
         self.numbers = {"misfit": self.kernel.misfit, "missing": self.missing, "filler": filler}
-        return True
 
-    def _tables(self) -> dict[str, Array]:
+    def _tables(self, interrupted: Interrupted) -> dict[str, Array]:
         """The square table, filled in two ways if it has blanks.
 
         The mean suits pairs that are missing at random, and paths suit a list of near neighbours.
@@ -37,17 +38,18 @@ class Scaler(Embedder[Embedding]):
         sample = self.sample
         tables = {"the mean": sample.table(np.full((sample.fitted,) * 2, sample.given.mean()))}
         if self.missing:
-            tables["shortest paths"] = sample.table_by_paths()
+            tables["shortest paths"] = sample.table_by_paths(interrupted)
         return tables
 
-    def _scale(self, table: Array) -> tuple[Kernel, Array]:
+    def _scale(self, table: Array, interrupted: Interrupted) -> tuple[Kernel, Array]:
+        heed(interrupted)
         dimensions = self.job.parameters.dimensions
         points, eigenvalues = classical_scaling(table, len(table))
         kernel = self.pairs.kernel(points[:, :dimensions], self.sample.given)
         return kernel, eigenvalues[eigenvalues > 0]
 
     def conclude(self) -> Result:
-        if not self.missing:
+        if not self.missing or self.outcome is None:
             return super().conclude()
         warning = f"Classical scaling needs every pair, so it guessed {self.missing:,} of them."
         return {**super().conclude(), "warnings": [warning]}

@@ -1,42 +1,89 @@
 """What the methods share: placing the newcomers, frames and the result."""
 
+import copy
 import math
 from abc import abstractmethod
-from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from compopt_gui.contract.errors import Cancelled, Interrupted, heed, never
 from compopt_gui.contract.method import Line
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, Solver
 from compopt_gui.contract.wording import count, equation, number, shorten
+from compopt_gui.engines import background
 from compopt_gui.engines.blas import one_thread
 from compopt_gui.engines.embed import newbie
 from compopt_gui.engines.embed.frame import EmbeddingFrame, leading, rank_of, turn_towards
-from compopt_gui.engines.embed.objects import Objects
-from compopt_gui.engines.embed.parameters import EmbeddingT, penalty_for
+from compopt_gui.engines.embed.objects import MOST_FITTED, Objects
+from compopt_gui.engines.embed.parameters import FIT_ALL_UP_TO, EmbeddingT, penalty_for
 from compopt_gui.engines.embed.program import Kernel, Pairs
-from compopt_gui.engines.embed.sample import draw_sample
+from compopt_gui.engines.embed.sample import Sample, draw_sample
 
 PLACING = Line("place each newcomer, moving nothing else", "placed")
 _LOCAL_SHARE = 0.016  # of that share, times the tightness: more would fold near neighbours over
 _SPARE = 2  # times the fewest pairs that could fix a subset
 _PAIRS_SHOWN = 2500
 _PLACING_STEPS, _MOST_AT_ONCE = 25, 500
-_MOST_WORK = 2_000_000  # anchors times dimensions that are placed in one go: about a second
+_MOST_WORK = 2_000_000  # anchors times dimensions that are placed in one step: about a second
+_LAST_WORK = 300_000  # and in the result of a run that was cut short
+_NEWCOMER_WORK = 200  # what each costs besides, in those terms
+_LARGE_FROM = 400  # objects: the work between two polls may then pass 0.1 s
+_NEAREST_AT_ONCE = 4_000_000  # distances
+
+
+class Survey(NamedTuple):
+    """The sample, and how its pairs hold together."""
+
+    sample: Sample
+    pairs: Pairs
+    connectivity: float  # 0 if the time ran out first, or if the list is `sparse`
+    is_local: bool
+    is_sparse: bool  # a long list of which no subset holds together, so that all are fitted
+
+
+def survey(job: Job[Objects, Any]) -> Survey:
+    """Raises `Cancelled` only before the dissimilarities are known."""
+
+    def draw(interrupted: Interrupted) -> Survey:
+        sample = draw_sample(replace(job, interrupted=interrupted))
+        is_sparse = job.parameters.fit is None and sample.fitted > FIT_ALL_UP_TO
+        return Survey(sample, Pairs(sample.fitted, sample.pairs), 0.0, False, is_sparse)
+
+    def measure(interrupted: Interrupted) -> Survey:
+        with one_thread():
+            connectivity = found.pairs.connectivity()
+            heed(interrupted)
+            return found._replace(connectivity=connectivity, is_local=found.pairs.are_local())
+
+    found = background.call(draw, job.interrupted, large=_is_large(job))
+    with suppress(Cancelled):
+        if not found.is_sparse:
+            return background.call(measure, job.interrupted, large=_is_large(job))
+    return found
+
+
+def _is_large(job: Job[Objects, Any]) -> bool:
+    return job.instance.count >= _LARGE_FROM
 
 
 class Embedder(Solver[Objects, EmbeddingT]):
-    """Fits a kernel by `refine`, and then places the newcomers. Every frame is kept."""
+    """Fits a kernel by `refine`, and then places the newcomers. Every frame is kept.
 
-    def __init__(self, job: Job[Objects, EmbeddingT]) -> None:
+    A step is taken by a twin, whose attributes this solver adopts once the step is whole.
+    """
+
+    def __init__(self, job: Job[Objects, EmbeddingT], found: Survey) -> None:
         super().__init__(job)
-        self.sample = sample = draw_sample(job)
-        self.pairs = Pairs(sample.fitted, sample.pairs)
-        with one_thread():
-            self.connectivity = self.pairs.connectivity()
-            self.is_local = self.pairs.are_local()
+        self.sample = sample = found.sample
+        self.pairs, self.connectivity, self.is_local = (
+            found.pairs,
+            found.connectivity,
+            found.is_local,
+        )
         self.tightness = self.connectivity * sample.fitted / (2 * len(sample.pairs))
         share = _LOCAL_SHARE * self.tightness if self.is_local else 1
         penalty = job.parameters.penalty
@@ -46,7 +93,7 @@ class Embedder(Solver[Objects, EmbeddingT]):
         self.numbers: dict[str, Any] = {"objects": sample.fitted, "pairs": len(sample.pairs)}
         self.values: dict[str, float] = {}
         self.spectra: dict[float, Array] = {}
-        self._shown = np.random.default_rng(0).permutation(len(sample.pairs))[:_PAIRS_SHOWN]
+        self._shown = _shown_among(len(sample.pairs))
         self._shown_pairs, self._shown_given = sample.pairs[self._shown], sample.given[self._shown]
         self._turns = [np.eye(3), np.eye(2)]
         upright = job.instance.upright
@@ -55,11 +102,13 @@ class Embedder(Solver[Objects, EmbeddingT]):
         self.show(self.pairs.kernel(np.zeros((sample.fitted, 0)), sample.given))
 
     @abstractmethod
-    def refine(self) -> bool:
-        """Take a step of the fit, `show` its kernel, and set `outcome` with the last.
+    def refine(self, interrupted: Interrupted) -> None:
+        """Take a step of the fit, `show` its kernel, and set `outcome` with the last."""
 
-        Says False if it was interrupted, and so took none.
-        """
+    def twin(self) -> Self:
+        twin = copy.copy(self)
+        twin.spectra = dict(self.spectra)
+        return twin
 
     def conclude(self) -> Result:
         """`show` the best kernel if another is on show, and give the method's own result keys."""
@@ -85,34 +134,45 @@ class Embedder(Solver[Objects, EmbeddingT]):
         self._previous = list(map(np.matmul, views, self._turns))
 
     def take(self, steps: int) -> int:
+        for step in range(steps):
+            try:
+                work = self.twin()._step
+                after = background.call(work, self.job.interrupted, large=_is_large(self.job))
+            except Cancelled:
+                return step
+            vars(self).update(vars(after))
+            if self.stopped:
+                return step + 1
+        return steps
+
+    def _step(self, interrupted: Interrupted) -> Self:
         newcomers = len(self.sample.order) - self.sample.fitted
         with one_thread():
-            for step in range(steps):
-                if self.outcome is not None:
-                    affordable = _MOST_WORK * newcomers // self._work(0) + 1
-                    most = min(math.ceil(newcomers / _PLACING_STEPS), _MOST_AT_ONCE, affordable)
-                    self._place(most, newbie.place)
-                elif not self.refine():
-                    return step
-                if self.outcome and self._placed == newcomers:
-                    self.stopped = self.outcome
-                    return step + 1
-        return steps
+            if self.outcome is None:
+                self.refine(interrupted)
+            else:
+                affordable = _MOST_WORK * newcomers // self._work(0) + 1
+                most = min(math.ceil(newcomers / _PLACING_STEPS), _MOST_AT_ONCE, affordable)
+                self._place(most, interrupted)
+        if self.outcome and self._placed == newcomers:
+            self.stopped = self.outcome
+        return self
 
     def _work(self, first: int) -> int:
         """What it costs to place the newcomers from this one on."""
         anchors = len(self.sample.anchors) - int(self.sample.starts[first])
         return anchors * self.job.parameters.dimensions
 
-    def _place(self, most: int, place: Callable[..., tuple[Array, float, float]]) -> None:
+    def _place(self, most: int, interrupted: Interrupted) -> None:
         sample, first = self.sample, self._placed
         batch = min(most, len(sample.order) - len(self._points))
         points = np.pad(self._points, ((0, batch), (0, 0)))
         norms, misfits = np.pad(self._norms, (0, batch)), np.pad(self._misfits, (0, batch))
         for k in range(first, first + batch):
+            heed(interrupted)
             links = slice(*sample.starts[k : k + 2])
             anchors, new = sample.anchors[links], sample.fitted + k
-            points[new], norms[new], misfits[k] = place(
+            points[new], norms[new], misfits[k] = newbie.place(
                 points[anchors], norms[anchors], sample.to_anchors[links]
             )
         self._points, self._norms, self._misfits = points, norms, misfits
@@ -121,12 +181,28 @@ class Embedder(Solver[Objects, EmbeddingT]):
         self.event, self.notable = "placed", self.notable + 1
         self.numbers = {"newcomers": batch, "mean misfit": float(misfits[first:].mean())}
 
+    def _park(self) -> None:
+        """Put each newcomer that is left on its least dissimilar anchor."""
+        sample, settled = self.sample, len(self._points)
+        links = sample.closest[self._placed :]
+        hosts = np.append(np.arange(settled), sample.anchors[links])
+        while hosts.max() >= settled:
+            hosts = hosts[hosts]
+        nearest = np.append(np.arange(sample.fitted, dtype=np.int32), self._nearest)
+        self._points, self._nearest = self._points[hosts], nearest[hosts[sample.fitted :]]
+        self._misfits = np.append(self._misfits, sample.to_anchors[links])
+        self._placed += len(links)
+
     def _neighbours(self, points: Array) -> Array:
         """The two nearest fitted objects: those with a class, if there are such."""
         fitted = np.arange(self.sample.fitted, dtype=np.int32)
         classed = fitted[self.job.instance.class_numbers[self.sample.order[fitted]] >= 0]
         candidates = classed if len(classed) > 1 else fitted
         others = self._points[candidates]
+        if len(points) * len(others) > _NEAREST_AT_ONCE:
+            from scipy.spatial import KDTree
+
+            return candidates[KDTree(others).query(points, 2)[1]]
         apart = np.square(others).sum(axis=1) - 2 * points @ others.T
         return candidates[np.argpartition(apart, (0, 1), axis=1)[:, :2]]
 
@@ -156,10 +232,10 @@ class Embedder(Solver[Objects, EmbeddingT]):
         with one_thread():
             own = whole.conclude()
             left = len(self.sample.order) - len(whole._points)
-            is_hasty = left and self._work(whole._placed) > _MOST_WORK
-            while len(whole._points) < len(self.sample.order):
-                whole._place(_MOST_AT_ONCE, newbie.park if is_hasty else newbie.place)
-            if is_hasty:
+            if left and self._work(whole._placed) + left * _NEWCOMER_WORK <= _LAST_WORK:
+                whole._place(left, never)
+            elif left:
+                whole._park()
                 parked = f"The run ended with {count(left, 'newcomer')} still to place."
                 warning = f"{parked} Each was put on the object that it is most like."
                 own["warnings"] = [*own.get("warnings", ()), warning]
@@ -178,7 +254,7 @@ class Embedder(Solver[Objects, EmbeddingT]):
             "eigenvalues": np.pad(self._spectrum, (0, missing)),
             "names": list(objects.names[: len(rows)]),
             "coordinates": self._points[rows],
-            "placed": [self._tell_placed(k) for k in range(self._placed)],
+            "placed": self._tell_placed(),
             "accuracy": self._accuracy(),
             "fitted": sample.order[: sample.fitted],
             "factor": kernel.factor,
@@ -188,10 +264,13 @@ class Embedder(Solver[Objects, EmbeddingT]):
             answer["pairs"] = sample.order[sample.pairs]
         return answer
 
+    def dimensions_used(self) -> int:
+        return self.job.parameters.dimensions
+
     def _slackness(self) -> list[str]:
         """A warning if the points have more freedom than the pairs can take away."""
         size, pairs = self.sample.fitted, len(self.sample.pairs)
-        dimensions = min(self.job.parameters.dimensions, size - 1)
+        dimensions = min(self.dimensions_used(), size - 1)
         needed = dimensions * size - dimensions * (dimensions + 1) // 2
         is_subset = size < len(self.job.instance.residents) and not self.job.instance.complete
         if is_subset and needed <= pairs < min(_SPARE * needed, size * (size - 1) // 4):
@@ -206,17 +285,22 @@ class Embedder(Solver[Objects, EmbeddingT]):
             f"fix them in {count(dimensions, 'dimension')}. Other pictures may fit as well."
         ]
 
-    def _tell_placed(self, k: int) -> dict[str, Any]:
-        objects, order, new = self.job.instance, self.sample.order, self.sample.fitted + k
-        nearest = order[self._nearest[k]]
-        return {
-            "name": objects.names[order[new]],
-            "index": int(order[new]),
-            "coordinates": self._points[new].tolist(),
-            "nearest": objects.names[nearest],
-            "class": objects.class_of(nearest) or None,
-            "misfit": float(self._misfits[k]),
-        }
+    def _tell_placed(self) -> list[dict[str, Any]]:
+        objects, order, fitted = self.job.instance, self.sample.order, self.sample.fitted
+        columns = order[fitted:], self._points[fitted:], order[self._nearest], self._misfits
+        return [
+            {
+                "name": objects.names[index],
+                "index": index,
+                "coordinates": coordinates,
+                "nearest": objects.names[nearest],
+                "class": objects.class_of(nearest) or None,
+                "misfit": misfit,
+            }
+            for index, coordinates, nearest, misfit in zip(
+                *(c.tolist() for c in columns), strict=True
+            )
+        ]
 
     def _accuracy(self) -> float | None:
         """The share of the fitted objects whose nearest neighbour is of their own class."""
@@ -227,6 +311,13 @@ class Embedder(Solver[Objects, EmbeddingT]):
         first, second = self._neighbours(self._points[classed]).T
         nearest = np.where(first == classed, second, first)
         return float((classes[nearest] == classes[classed]).mean())
+
+
+def _shown_among(pairs: int) -> Array:
+    rng = np.random.default_rng(0)
+    if pairs > MOST_FITTED**2 // 2:  # too many to shuffle
+        return rng.choice(pairs, _PAIRS_SHOWN, replace=False)
+    return rng.permutation(pairs)[:_PAIRS_SHOWN]
 
 
 def tell_shared(objects: Objects, frame: EmbeddingFrame) -> str:

@@ -1,28 +1,40 @@
 """Regularised kernel estimation: Lu, Keles, Wright and Wahba (2005). `program` states it."""
 
+import copy
 import math
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
-from compopt_gui.contract.errors import Cancelled
+from compopt_gui.contract.errors import InputError, Interrupted
 from compopt_gui.contract.method import Axis, Curve, Line, Method, Plot
 from compopt_gui.contract.parameters import option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, check_start
 from compopt_gui.contract.wording import count, number, percent
-from compopt_gui.engines.blas import one_thread
 from compopt_gui.engines.embed.barrier import MOST_PAIRS, Barrier
-from compopt_gui.engines.embed.embedder import PLACING, Embedder, tell_penalty, tell_shared
+from compopt_gui.engines.embed.embedder import (
+    PLACING,
+    Embedder,
+    Survey,
+    survey,
+    tell_penalty,
+    tell_shared,
+)
 from compopt_gui.engines.embed.frame import EmbeddingFrame, rank_of
-from compopt_gui.engines.embed.objects import Objects
-from compopt_gui.engines.embed.parameters import Embedding, suggest
-from compopt_gui.engines.embed.program import Bounds
+from compopt_gui.engines.embed.objects import MOST_FITTED, Objects
+from compopt_gui.engines.embed.parameters import FIT_ALL_UP_TO, Embedding, suggest
+from compopt_gui.engines.embed.program import Bounds, Kernel
 from compopt_gui.engines.embed.splitting import Splitting
+from compopt_gui.engines.embed.stress import Stress, principal_axes
 from compopt_gui.engines.scaling import classical_scaling
 
 _RUNG_GAP, _RUNG_STEPS = 2e-3, 200
 _PATIENCE, _SLOW_GAP = 1000, 1e-3  # splitting that has not come so far by then gives way to Newton
-_LOOSE, _CRAWLING = 0.1, 0.2  # connectivity over mean degree
+_FEW = 1 / 8  # of all distances: with fewer, the trace shrinks a noisy picture by a tenth or more
+_CRAWLING = 0.2  # connectivity over mean degree
 _TOP_RUNG = 0.97  # of one more than the most pairs at an object, about where K collapses
 
 
@@ -46,63 +58,93 @@ class KernelEstimation(Embedding):
     iterations: int = option(10_000, "Give up after so many steps.", low=1, advanced=True)
 
 
-class Estimator(Embedder[KernelEstimation]):
-    def __init__(self, job: Job[Objects, KernelEstimation]) -> None:
-        super().__init__(job)
-        with one_thread():
-            self.fit = self._begin()
-        self._ending: str | None = None
-        top = _TOP_RUNG * (np.bincount(self.sample.pairs.ravel()).max() + 1)
-        rungs = np.linspace(self.penalty, top, job.parameters.ladder + 1)
-        self._rungs = sorted({float(f"{r:.3g}") for r in rungs[1:] if top > 1.1 * self.penalty})
-        self._note_bounds()
+class _WithLadder(Embedder[KernelEstimation]):
+    """A fit by `iterate`, and then the fits at larger penalties."""
 
-    def _begin(self) -> Bounds:
-        pairs, given, penalty = self.pairs, self.sample.given, self.penalty
-        is_loose = self.is_local and self.tightness < _CRAWLING
-        if is_loose and len(given) <= MOST_PAIRS and self.job.start is None:
-            return Barrier(pairs, given, penalty)
-        start = self._start()
-        eased = start is None or not self.is_local  # easing would fold
-        return Splitting(pairs, given, penalty, self.connectivity, start, eased=eased)
+    def __init__(self, job: Job[Objects, KernelEstimation], found: Survey) -> None:
+        super().__init__(job, found)
+        self.ending: str | None = None
+        self.start = self._start()
+        self._rungs: list[float] = []
+        if job.parameters.ladder:
+            top = _TOP_RUNG * (np.bincount(self.sample.pairs.ravel()).max() + 1)
+            rungs = np.linspace(self.penalty, top, job.parameters.ladder + 1)[1:]
+            self._rungs = sorted({float(f"{r:.3g}") for r in rungs if top > 1.1 * self.penalty})
+
+    @abstractmethod
+    def iterate(self, interrupted: Interrupted) -> None:
+        """Take a step and `show` it. The last sets `ending`, and its eigenvalues in `spectra`."""
 
     def _start(self) -> Array | None:
-        """The points of the frame to start from; an object that it lacks starts at the centre.
-
-        Near neighbours start spread out along their shortest paths, as they are slow to unfold.
-        """
+        """The points of the frame to start from; an object that it lacks starts at the centre."""
         frame = self.job.start
         if not isinstance(frame, EmbeddingFrame) or not frame.points.any():
-            return classical_scaling(self.sample.table_by_paths(), 3)[0] if self.is_local else None
+            return None
         points = np.zeros((self.job.instance.count, 3))
         check_start(frame.order.max() < len(points))
         points[frame.order[: len(frame.points)]] = frame.points
         return points[self.sample.order[: self.sample.fitted]]
 
-    def refine(self) -> bool:
-        try:
-            if self._ending is None:
-                self._iterate()
-            else:
-                self._climb(self._rungs[len(self.spectra) - 1])
-        except Cancelled:
-            return False
+    def refine(self, interrupted: Interrupted) -> None:
+        if self.ending is None:
+            self.iterate(interrupted)
+        else:
+            self._climb(self._rungs[len(self.spectra) - 1], interrupted)
         if len(self.spectra) > len(self._rungs):
-            self.outcome = self._ending
-        return True
+            self.outcome = self.ending
 
-    def _iterate(self) -> None:
-        fit, given = self.fit, self.job.parameters
+    def _climb(self, penalty: float, interrupted: Interrupted) -> None:
+        """A whole fit at a larger penalty, of which only the eigenvalues are kept."""
+        self.connectivity = self.connectivity or self.pairs.connectivity()
+        fit = Splitting(self.pairs, self.sample.given, penalty, self.connectivity)
+        while fit.gap > _RUNG_GAP and fit.steps < _RUNG_STEPS:
+            fit.step(interrupted)
+        eigenvalues = self.spectra[penalty] = fit.best.eigenvalues
+        self.event, self.notable = "ladder", self.notable + 1
+        trace, rank = float(eigenvalues.sum()), rank_of(eigenvalues)
+        self.numbers = {"lambda": penalty, "rank": rank, "trace": trace, "its gap": fit.gap}
+
+    def conclude(self) -> Result:
+        ladder = [{"penalty": at, "eigenvalues": e} for at, e in self.spectra.items()]
+        return {"ladder": ladder} if self._rungs else {}
+
+
+class Estimator(_WithLadder):
+    """Solves the convex program, with bounds."""
+
+    def __init__(self, job: Job[Objects, KernelEstimation], found: Survey) -> None:
+        super().__init__(job, found)
+        self.fit: Bounds | None = None  # the first step sets it up
+        objective = self.kernel.objective(self.penalty)
+        self.values = {"objective": objective, "lower_bound": 0.0, "gap": float(objective > 0)}
+
+    def twin(self) -> Self:
+        twin = super().twin()
+        twin.fit = copy.copy(self.fit)
+        return twin
+
+    def _begin(self, interrupted: Interrupted) -> Bounds:
+        pairs, given, penalty, start = self.pairs, self.sample.given, self.penalty, self.start
+        is_loose = self.is_local and self.tightness < _CRAWLING
+        if is_loose and len(given) <= MOST_PAIRS and self.job.start is None:
+            return Barrier(pairs, given, penalty)
+        if start is None and self.is_local:  # near neighbours are slow to unfold
+            start = classical_scaling(self.sample.table_by_paths(interrupted), 3)[0]
+        eased = start is None or not self.is_local  # easing would fold
+        return Splitting(pairs, given, penalty, self.connectivity, start, eased=eased)
+
+    def iterate(self, interrupted: Interrupted) -> None:
+        fit, given = self.fit or self._begin(interrupted), self.job.parameters
         if fit.steps == _PATIENCE and fit.gap > _SLOW_GAP and len(fit.given) <= MOST_PAIRS:
-            fit = self.fit = Barrier.after(fit)
-        decade = _decade(fit.gap)
-        self.event = fit.step(self.job.interrupted)
+            fit = Barrier.after(fit)
+        self.fit, decade = fit, _decade(fit.gap)
+        self.event = fit.step(interrupted)
         if fit.gap <= given.tol or fit.steps == given.iterations or fit.stalled:
-            self.event = self._ending = "converged" if fit.gap <= given.tol else "iteration-limit"
+            self.event = self.ending = "converged" if fit.gap <= given.tol else "iteration-limit"
             self.spectra[self.penalty] = fit.best.eigenvalues
-        self.notable += bool(self._ending) or _decade(fit.gap) < decade
-        self.show(fit.best if self._ending else fit.current)
-        self._note_bounds()
+        self.notable += bool(self.ending) or _decade(fit.gap) < decade
+        self.show(fit.best if self.ending else fit.current)
+        self.values = {"objective": fit.upper, "lower_bound": fit.lower, "gap": fit.gap}
         self.numbers = {
             "lambda": self.penalty,
             **fit.numbers(),
@@ -111,43 +153,92 @@ class Estimator(Embedder[KernelEstimation]):
             "trace": float(self.kernel.eigenvalues.sum()),
         }
 
-    def _climb(self, penalty: float) -> None:
-        """A whole fit at a larger penalty, of which only the eigenvalues are kept."""
-        fit = Splitting(self.pairs, self.sample.given, penalty, self.connectivity)
-        while fit.gap > _RUNG_GAP and fit.steps < _RUNG_STEPS:
-            fit.step(self.job.interrupted)
-        eigenvalues = self.spectra[penalty] = fit.best.eigenvalues
-        self.event, self.notable = "ladder", self.notable + 1
-        trace, rank = float(eigenvalues.sum()), rank_of(eigenvalues)
-        self.numbers = {"lambda": penalty, "rank": rank, "trace": trace, "its gap": fit.gap}
-
-    def _note_bounds(self) -> None:
-        fit = self.fit
-        self.values = {"objective": fit.upper, "lower_bound": fit.lower, "gap": fit.gap}
-
     def fraction(self) -> float | None:
-        return min(math.log(max(self.fit.gap, 1e-12)) / math.log(self.job.parameters.tol), 1)
+        return min(math.log(max(self.values["gap"], 1e-12)) / math.log(self.job.parameters.tol), 1)
 
     def conclude(self) -> Result:
-        fit, warnings = self.fit, []
-        if self.kernel is not fit.best:
-            self.show(fit.best)
-        if self._ending != "converged":
-            warnings.append(f"The fit ended early, with its bounds {percent(fit.gap)} apart.")
-        elif not fit.best.eigenvalues.any() and fit.given.any():
+        gap, warnings = self.values["gap"], []
+        if self.fit is not None and self.kernel is not self.fit.best:
+            self.show(self.fit.best)
+        if self.ending != "converged":
+            warnings.append(f"The fit ended early, with its bounds {percent(gap)} apart.")
+        elif not self.kernel.eigenvalues.any() and self.sample.given.any():
             warnings.append(
                 f"{tell_penalty(self.penalty)} is so large that K = 0, and every object lies at "
                 "the same point. Lower the penalty, or leave it to suit the input."
             )
-        if self.is_local and self.tightness < _LOOSE:
-            warnings.append(
-                "The pairs join only near neighbours, so noise can crumple the picture. Classical "
-                "scaling, which follows their shortest paths, keeps it flat."
+        lower = min(self.values["lower_bound"], self.values["objective"])
+        return {"lower_bound": lower, "gap": gap, "warnings": warnings, **super().conclude()}
+
+
+class Unfolder(_WithLadder):
+    """Limits the rank of K itself, where its trace cannot stand in for that: see `stress`.
+
+    Among near neighbours or few pairs, a trace that is penalised folds or shrinks the picture, and
+    one that is not lets noise crumple it. This problem is not convex, so no bound is proven.
+    """
+
+    def __init__(self, job: Job[Objects, KernelEstimation], found: Survey) -> None:
+        if job.parameters.ladder and found.sample.fitted > MOST_FITTED:
+            raise InputError(
+                f"Larger λ can be tried on up to {MOST_FITTED:,} fitted objects, and this list "
+                f"needs all {found.sample.fitted:,}. Set ladder to 0, or set fit."
             )
-        own = {"lower_bound": min(fit.lower, fit.upper), "gap": fit.gap, "warnings": warnings}
-        if self._rungs:
-            own["ladder"] = [{"penalty": at, "eigenvalues": e} for at, e in self.spectra.items()]
-        return own
+        super().__init__(job, found)
+        self.penalty = 0.0
+        self.fit: Stress | None = None  # the first step sets it up
+        self._best = self.kernel
+        self.values = {"objective": self.kernel.misfit}
+
+    def twin(self) -> Self:
+        twin = super().twin()
+        twin.fit = copy.copy(self.fit)
+        return twin
+
+    def iterate(self, interrupted: Interrupted) -> None:
+        sample, given = self.sample, self.job.parameters
+        self.fit = fit = self.fit or Stress(
+            sample.fitted, sample.pairs, sample.given, given.dimensions, self.start, interrupted
+        )
+        fit.step(interrupted)
+        self.event, layout = "stress", fit.current
+        if fit.converged or fit.steps == given.iterations:
+            self.ending = "converged" if fit.converged else "iteration-limit"
+            self.event, layout = "unfolded", fit.best
+        if fit.best is fit.current or fit.current.settled:
+            self._best = self._kernel_of(fit.best.points * fit.unit)
+        self.show(self._best if layout is fit.best else self._kernel_of(layout.points * fit.unit))
+        if self.ending:
+            self.spectra[self.penalty] = self._best.eigenvalues
+        self.notable += layout.settled
+        self.values = {"objective": self._best.misfit}
+        self.numbers = {"rank": layout.rank, "error": layout.error, "misfit": self.kernel.misfit}
+
+    def _kernel_of(self, points: Array) -> Kernel:
+        return self.pairs.kernel(principal_axes(points), self.sample.given)
+
+    def dimensions_used(self) -> int:
+        """The rank that was found, if there were pairs to spare to test it."""
+        asked, fit = super().dimensions_used(), self.fit
+        is_tested = fit is not None and fit.converged and fit.is_tested(fit.best.rank)
+        return min(self.kernel.factor.shape[1], asked) if is_tested else asked
+
+    def conclude(self) -> Result:
+        if self.kernel is not self._best:
+            self.show(self._best)
+        early = [] if self.ending == "converged" else ["The fit ended before it had settled."]
+        return {"lower_bound": 0.0, "gap": None, "warnings": early, **super().conclude()}
+
+
+def _solver(job: Job[Objects, KernelEstimation]) -> _WithLadder:
+    found = survey(job)
+    objects, sample, given = job.instance, found.sample, job.parameters
+    is_thin = len(sample.pairs) < _FEW * sample.fitted * (sample.fitted - 1) / 2
+    is_thin &= not (objects.squared or objects.sequences or sample.thinned)
+    unfolds = (found.is_local or is_thin) and given.penalty is None and sample.given.any()
+    if unfolds or found.is_sparse:
+        return Unfolder(job, found)
+    return Estimator(job, found)
 
 
 def _decade(gap: float) -> int:
@@ -155,13 +246,25 @@ def _decade(gap: float) -> int:
 
 
 def _suggest(objects: Objects, given: KernelEstimation) -> KernelEstimation:
-    return suggest(objects, given, thinned=objects.sequences is not None)
+    """How many of a long list with pairs missing are fitted is left to the solver."""
+    filled = suggest(objects, given, thinned=objects.sequences is not None)
+    is_open = (given.fit, given.penalty, given.buddies) == (None, None, None)
+    if is_open and len(objects.residents) > FIT_ALL_UP_TO and not objects.complete:
+        return replace(filled, fit=None)
+    return filled
 
 
 def _sentence(objects: Objects, frame: EmbeddingFrame) -> str:
     if frame.event in ("start", "placed"):
         return tell_shared(objects, frame)
     n, values = frame.numbers, frame.values
+    if frame.event in ("stress", "unfolded"):
+        fit = (
+            f"in {count(n['rank'], 'dimension')}, a distance is typically {percent(n['error'])} off"
+        )
+        if frame.event == "stress":
+            return f"After this Gauss-Newton step {fit}."
+        return f"This is the best fit that was found: {fit}."
     kept, trace = count(n["rank"], "eigenvalue"), number(n["trace"], 4)
     if frame.event == "ladder":
         return (
@@ -193,7 +296,7 @@ KERNEL_ESTIMATION = Method(
         "Σ |d − (Kii + Kjj − 2 Kij)| + λ trace K, and reads coordinates off its eigenvectors."
     ),
     parameters=KernelEstimation,
-    solver=Estimator,
+    solver=_solver,
     pseudocode=(
         Line("repeat"),
         Line("  K ← W without its negative eigenvalues", _EVERY_STEP),
@@ -202,6 +305,8 @@ KERNEL_ESTIMATION = Method(
         Line("  every 5th step: a lower bound from y", "certified"),
         Line("  or, where that crawls: a Newton step", "newton"),
         Line("until the bounds meet", "converged iteration-limit"),
+        Line("or, for few or near pairs: raise the rank", "stress"),
+        Line("  while that lowers the stress", "stress unfolded"),
         Line("if asked, fit again at each larger λ", "ladder"),
         PLACING,
     ),

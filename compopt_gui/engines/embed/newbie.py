@@ -101,12 +101,6 @@ def _locate(rows: Array, b: Array) -> tuple[Array, Array]:
     return point, misses
 
 
-def park(anchors: Array, _norms: Array, given: Array) -> tuple[Array, float, float]:
-    """A stand-in for `place` when there is no time: the point of the least dissimilar anchor."""
-    z = anchors[given.argmin()]
-    return z, z @ z, float(np.abs(given - np.square(anchors - z).sum(axis=1)).mean())
-
-
 def place(anchors: Array, norms: Array, given: Array) -> tuple[Array, float, float]:
     """A newcomer's z and c, and its mean misfit, from its anchors' x_i, K_ii and d_i."""
     unit = float(given.sum() + norms.sum()) / (2 * len(given)) or 1.0

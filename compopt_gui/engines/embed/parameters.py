@@ -7,7 +7,7 @@ from compopt_gui.contract.parameters import Parameters, option
 from compopt_gui.engines.embed.objects import MOST_FITTED, Objects
 
 _PENALTY_SHARE = 0.25  # of the pairs' connectivity; from all of it, K starts to collapse
-_FIT_ALL_UP_TO, _SUBSET = 1000, 500
+FIT_ALL_UP_TO, _SUBSET = 1000, 500
 _BUDDIES, _AMONG = 55, 280  # as in the talk; more objects keep that share
 
 
@@ -40,8 +40,8 @@ EmbeddingT = TypeVar("EmbeddingT", bound=Embedding)
 def suggest(objects: Objects, given: EmbeddingT, *, thinned: bool = False) -> EmbeddingT:
     """With pairs missing, the penalty is left to the solver, which sees how they connect."""
     size = len(objects.residents)
-    subset = _SUBSET if objects.complete else _FIT_ALL_UP_TO
-    fit = min(size, given.fit or (size if size <= _FIT_ALL_UP_TO else subset))
+    subset = _SUBSET if objects.complete else FIT_ALL_UP_TO
+    fit = min(size, given.fit or (size if size <= FIT_ALL_UP_TO else subset))
     buddies = max(_BUDDIES, _BUDDIES * fit // _AMONG) if thinned else None
     filled = replace(given, fit=fit).filled(buddies=buddies)
     if not objects.complete:

@@ -12,8 +12,16 @@ import numpy as np
 
 from compopt_gui.contract.errors import Interrupted, heed, never
 from compopt_gui.contract.records import Array
+from compopt_gui.engines.embed.geodesics import shared_neighbours
+from compopt_gui.engines.embed.objects import MOST_FITTED
+from compopt_gui.engines.embed.outliers import gross_outliers
 
 _SLOWER = 1.3  # than the second eigenvalue of a random graph
+_SPARSE = 12  # pairs at an object; with fewer, a random graph mixes slowly too
+_LOW_RANK = 16
+_WIDEST = 1e8  # the largest d over the unit of the iterations
+_FAR_ENOUGH = 1e4  # times the largest other d: what the iterations see of an outlier
+_ROUNDING = 4 * float(np.finfo(float).eps)
 _BAND = 64  # rows
 _NEGLIGIBLE = 1e-6  # of the sum of d: a gap is measured against no less
 
@@ -69,7 +77,10 @@ class Pairs:
         return float(np.linalg.eigvalsh(self.laplacian(np.ones(len(self.ends))))[1])
 
     def are_local(self) -> bool:
-        """Whether they join near neighbours: a walk on them mixes slower than on random ones."""
+        """Whether they join near neighbours.
+
+        A walk on such pairs mixes slower than on random ones, and they form more triangles.
+        """
         mean = 2 * len(self.ends) / self.size
         missing = 1 - mean / (self.size - 1)
         if missing <= 0:
@@ -77,11 +88,21 @@ class Pairs:
         L = self.laplacian(np.ones(len(self.ends)))
         roots = np.sqrt(L.diagonal())
         second = 1 - np.linalg.eigvalsh(L / roots / roots[:, None])[1]  # of the walk's matrix
-        return bool(second > _SLOWER * 2 * math.sqrt(missing * (mean - 1)) / mean)
+        if second > _SLOWER * 2 * math.sqrt(missing * (mean - 1)) / mean:
+            return True
+        if mean > _SPARSE:
+            return False
+        by_chance = mean**2 / self.size
+        return bool(shared_neighbours(self.size, self.ends, never).mean() > 2 * by_chance + 0.5)
 
     def kernel(self, factor: Array, given: Array, K: Array | None = None) -> Kernel:
         """The kernel of a factor with orthogonal columns; give `K` if it is at hand."""
-        fitted = self.distances(factor @ factor.T if K is None else K)
+        if K is None and (factor.shape[1] <= _LOW_RANK or self.size > MOST_FITTED):
+            fitted = np.zeros(len(given))
+            for column in factor.T:
+                fitted += np.square(column[self._i] - column[self._j])
+        else:
+            fitted = self.distances(factor @ factor.T if K is None else K)
         eigenvalues = np.square(factor).sum(axis=0)
         falling = np.argsort(-eigenvalues, kind="stable")
         misfit = float(np.abs(given - fitted).sum())
@@ -89,17 +110,35 @@ class Pairs:
 
 
 class Bounds(ABC):
-    """A fit in progress. `best` is the best kernel so far, and `proof` proves `lower`."""
+    """A fit in progress. `best` is the best kernel so far, and `proof` proves `lower`.
+
+    `given` has the usual d in place of each gross outlier's, and `_upper` and `_lower` lack the
+    constant that this takes off: see `outliers`.
+    """
 
     stalled = False  # rounding allows no further step
 
     def __init__(self, pairs: Pairs, given: Array, penalty: float) -> None:
-        self.pairs, self.given, self.penalty = pairs, given, penalty
+        self.pairs, self.original, self.penalty = pairs, given, penalty
         self.steps = 0
         self.current = self.best = pairs.kernel(np.zeros((pairs.size, 0)), given)
-        self.lower, self.proof = 0.0, np.zeros(len(given))
-        self._unit = float(np.median(given[given > 0])) if given.any() else 1.0
-        self._d, self._floor = given / self._unit, _NEGLIGIBLE * float(given.sum())
+        self.given, seen = given, given
+        self._outliers, usual = gross_outliers(pairs.size, pairs.ends, given)
+        if self._outliers.size:
+            self._interior = np.full(len(given), -1.0)
+            self._interior[self._outliers] = 1
+            self._interior_top = self._top(self._interior)
+            if self._interior_top < penalty:
+                self.given = given.copy()
+                self.given[self._outliers] = usual
+                seen = np.minimum(given, _FAR_ENOUGH * self.given.max())
+            else:  # the other pairs cannot hold them, so they do shape the optimum
+                self._outliers = self._outliers[:0]
+        self._excess = given[self._outliers] - self.given[self._outliers]
+        self._upper, self._lower = self._objective(self.best), -float(self._excess.sum())
+        self.proof = np.zeros(len(given))
+        self._unit = max(np.median(seen[seen > 0]), seen.max() / _WIDEST) if seen.any() else 1.0
+        self._d, self._floor = seen / self._unit, _NEGLIGIBLE * float(self.given.sum())
 
     @abstractmethod
     def step(self, interrupted: Interrupted = never) -> str:
@@ -114,21 +153,53 @@ class Bounds(ABC):
         return self.best.objective(self.penalty)
 
     @property
+    def lower(self) -> float:
+        return max(self._lower + float(self._excess.sum()) * (1 - _ROUNDING * self.pairs.size), 0.0)
+
+    @property
     def gap(self) -> float:
-        return max(self.upper - self.lower, 0) / (max(self.upper, self._floor) or 1)
+        return min(max(self._upper - self._lower, 0) / (max(self._upper, self._floor) or 1), 1.0)
+
+    def _objective(self, kernel: Kernel) -> float:
+        """The kernel's, less the outliers' constant."""
+        if not self._outliers.size:
+            return kernel.objective(self.penalty)
+        short = self.given - kernel.fitted
+        misses, outlying = np.abs(short), short[self._outliers]
+        misses[self._outliers] = np.maximum(outlying, -outlying - 2 * self._excess)
+        return float(misses.sum() + self.penalty * kernel.eigenvalues.sum())
+
+    def _top(self, y: Array) -> float:
+        """The largest eigenvalue of L(y) on centred vectors."""
+        return float(np.linalg.eigvalsh(self.pairs.laplacian(y) - 2)[-1])
+
+    def _held(self, y: Array) -> Array:
+        """Feasible multipliers near these that are 1 at every outlier."""
+        y = y.copy()
+        y[self._outliers] = 1
+        if (top := self._top(y)) > self.penalty:
+            y += (self._interior - y) * ((top - self.penalty) / (top - self._interior_top))
+        return y
 
     def _reach(self, factor: Array) -> Array:
         """Make the kernel of this factor, which is centred in place, the current one; give K."""
         factor -= factor.mean(axis=0)  # changes no distance, and can only lower the trace
         K = factor @ factor.T
-        self.current = self.pairs.kernel(factor * math.sqrt(self._unit), self.given, K * self._unit)
-        if self.current.objective(self.penalty) < self.upper:
-            self.best = self.current
+        self.current = self.pairs.kernel(
+            factor * math.sqrt(self._unit), self.original, K * self._unit
+        )
+        if (objective := self._objective(self.current)) < self._upper:
+            self.best, self._upper = self.current, objective
         return K
 
     def _prove(self, y: Array) -> float:
-        """The bound of these feasible multipliers."""
+        """The bound of these multipliers, which are feasible unless there are outliers.
+
+        Rounding in the sum, and in the eigenvalue that showed them feasible, is taken off.
+        """
+        y = self._held(y) if self._outliers.size else y
         bound = float(self.given @ y)
-        if bound > self.lower:
-            self.lower, self.proof = bound, y
+        proven = bound - _ROUNDING * self.pairs.size * float(self.given.sum())
+        if proven > self._lower:
+            self._lower, self.proof = proven, y
         return bound

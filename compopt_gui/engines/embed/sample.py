@@ -1,14 +1,17 @@
 """Which objects are fitted, on which pairs, and from which objects the rest are placed."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import InputError
+from compopt_gui.contract.errors import InputError, Interrupted, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job
 from compopt_gui.contract.wording import count, shorten
+from compopt_gui.engines.embed.geodesics import both_ways, shortest_paths
 from compopt_gui.engines.embed.objects import (
+    LARGEST_VALUE,
     NO_PAIRS,
     NOBODY,
     Objects,
@@ -17,6 +20,7 @@ from compopt_gui.engines.embed.objects import (
     keyed_pairs,
     pair_keys,
 )
+from compopt_gui.engines.embed.parameters import FIT_ALL_UP_TO
 from compopt_gui.engines.embed.program import Pairs
 
 _ENOUGH_ANCHORS = 10  # with fewer pairs to fitted objects, a newcomer uses earlier newcomers too
@@ -36,6 +40,7 @@ class Sample(NamedTuple):
     starts: Array  # newcomer k has the anchors from starts[k] to starts[k + 1]
     anchors: Array
     to_anchors: Array
+    closest: Array  # for each newcomer, its link to the least dissimilar anchor
 
     def table(self, guesses: Array) -> Array:
         """A square table of guesses at d, with what is known written over them."""
@@ -43,27 +48,34 @@ class Sample(NamedTuple):
         np.fill_diagonal(guesses, 0)
         return guesses
 
-    def table_by_paths(self) -> Array:
-        from scipy.sparse.csgraph import shortest_path
-
-        graph = graph_of(self.fitted, self.pairs, np.sqrt(self.given))
-        return self.table(np.square(shortest_path(graph, directed=False)))
+    def table_by_paths(self, interrupted: Interrupted) -> Array:
+        graph = both_ways(self.fitted, self.pairs, np.sqrt(self.given))
+        return self.table(np.square(shortest_paths(graph, np.arange(self.fitted), interrupted)))
 
 
 def draw_sample(job: Job[Objects, Any]) -> Sample:
     objects, rng = job.instance, np.random.default_rng(job.seed)
+    if 0 < objects.values.max(initial=0) < 1 / LARGEST_VALUE:
+        raise InputError("The distances are all below the limit, 10^-100. Use a smaller unit.")
     require_connected(objects)
-    fitted = _choose_fitted(objects, job.parameters.fit or objects.count, rng)
+    heed(job.interrupted)
+    fitted = _choose_fitted(objects, job.parameters.fit, rng)
+    heed(job.interrupted)
     known = objects.among(fitted)
     pairs = _choose_buddies(len(fitted), known, job.parameters.buddies, rng)
+    heed(job.interrupted)
     rest, links = _link_rest(objects, fitted, rng)
     order = np.concatenate([fitted, rest]).astype(np.int32)
     parts = [pairs, *(links[k : k + _AT_ONCE] for k in range(0, len(links), _AT_ONCE))]
-    values = [objects.between(order[part], job.threads, job.interrupted) for part in parts]
+    values = []
+    for part in parts:
+        heed(job.interrupted)
+        values.append(objects.between(order[part], job.threads, job.interrupted))
     given, to_anchors = np.split(np.concatenate(values), [len(pairs)])
     starts = np.searchsorted(links[:, 0], np.arange(len(fitted), objects.count + 1))
     thinned, anchors = len(pairs) < len(known), links[:, 1].astype(np.int32)
-    return Sample(order, len(fitted), pairs, given, thinned, starts, anchors, to_anchors)
+    closest = np.array([a + to_anchors[a:b].argmin() for a, b in pairwise(starts)], np.intp)
+    return Sample(order, len(fitted), pairs, given, thinned, starts, anchors, to_anchors, closest)
 
 
 def require_connected(objects: Objects) -> None:
@@ -86,9 +98,12 @@ def require_connected(objects: Objects) -> None:
             )
 
 
-def _choose_fitted(objects: Objects, size: int, rng: np.random.Generator) -> Array:
-    """A random subset; where that has too few pairs to hold together, a neighbourhood."""
-    residents = objects.residents
+def _choose_fitted(objects: Objects, wanted: int | None, rng: np.random.Generator) -> Array:
+    """A random subset, unless that has too few pairs to hold together.
+
+    It is then a neighbourhood of the size that is `wanted`, or with none wanted, all objects.
+    """
+    residents, size = objects.residents, wanted or FIT_ALL_UP_TO
     if size >= len(residents):
         return residents
     chosen = np.sort(rng.choice(residents, size, replace=False))
@@ -98,6 +113,8 @@ def _choose_fitted(objects: Objects, size: int, rng: np.random.Generator) -> Arr
     degree = np.median(np.bincount(pairs.ravel(), minlength=size))
     if degree >= min(2 * _ENOUGH_ANCHORS, size / 2) and not groups_of(size, pairs).any():
         return chosen
+    if wanted is None:
+        return residents
     first = rng.integers(len(residents), size=1)
     around = _outwards(len(residents), objects.among(residents), first, size - 1)
     return np.sort(residents[np.append(first, around)])

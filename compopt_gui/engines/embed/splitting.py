@@ -78,7 +78,11 @@ class Splitting(Bounds):
         y, L, residual = self._pull(K, self._W)
         certifying = self.steps % _PERIOD == 0
         if certifying:
-            proof = repaired(y, L, self.given, self.penalty, self._connectivity)
+            proof = (
+                y
+                if self._outliers.size
+                else repaired(y, L, self.given, self.penalty, self._connectivity)
+            )
             self._balance(y, self._prove(proof))
             self._single &= bool(np.vdot(residual, residual) > _ROUNDING**2 * np.vdot(K, K))
         self._W = self._anderson.leap(self._W, residual)
@@ -123,7 +127,7 @@ class Splitting(Bounds):
         now = self.current
         lagrangian = y @ (self.given - now.fitted) + self.penalty * now.eigenvalues.sum()
         tiny = 1e-9 * self._floor or 1.0
-        primal, dual = now.objective(self.penalty) - lagrangian, abs(lagrangian - bound)
+        primal, dual = self._objective(now) - lagrangian, abs(lagrangian - bound)
         change = math.sqrt(max(primal, tiny) / max(dual, tiny) / _BALANCE)
         if not 1 / _LEAST_CHANGE < change < _LEAST_CHANGE:
             rho = np.clip(self.rho * np.clip(change, 1 / _MOST_CHANGE, _MOST_CHANGE), 1e-12, 1e12)

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from compopt_gui.contract.errors import check_limit
 from compopt_gui.contract.solver import Result
-from compopt_gui.engines.embed.objects import Objects
+from compopt_gui.engines.embed.objects import MOST_FITTED, Objects
 from compopt_gui.formats.output import Writer, write_csv
 
 
@@ -43,6 +44,7 @@ def _write_eigenvalues(_objects: Objects, result: Result, path: Path) -> None:
 
 
 def _kernel(result: Result) -> np.ndarray:
+    check_limit(len(result["factor"]), MOST_FITTED, "fitted objects to write K for")
     return result["factor"] @ result["factor"].T
 
 
