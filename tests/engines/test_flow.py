@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 import compopt_gui as co
 from compopt_gui import problems
 from compopt_gui.contract.records import same
-from compopt_gui.engines.flow import highs
+from compopt_gui.engines.flow import highs, residual
+from compopt_gui.engines.flow import solver as graph_solver
 from compopt_gui.engines.flow.certificate import certified_cut
 from compopt_gui.engines.flow.check import check
 from compopt_gui.runs import recorder
@@ -81,17 +82,88 @@ def test_integers_are_exact_up_to_the_limit_and_refused_beyond(method, arcs, und
         assert_is_optimal(solve(arcs, method, undirected=undirected), value, side)
 
 
-@pytest.mark.parametrize("method", ["auto", "push-relabel", "simplex", "lp"])
-@given(multigraphs(st.floats(1e-30, 1e30) | st.floats(0, 1) | st.sampled_from([0.1, 0.2, 0.3])))
-@example([(0, 1, 5e-324), (0, 2, 1.0)])
-def test_fractions_of_any_spread_keep_eight_figures(method, arcs):
-    arcs = [*arcs, (0, 0, 0.5)]
-    value, _ = least_cut([(u, v, Fraction(c)) for u, v, c in arcs], False)
+SPREAD = st.sampled_from([1e-9 / 3, 2e-9 / 3, 1 / 3, 1.0, 1e15, 1e15 + 0.5, 2.0**53, 1e30, 1e-300])
+
+
+@pytest.mark.parametrize("method", [m for m in METHODS if m != "ip"])
+@given(multigraphs(st.floats(1e-30, 1e30) | st.floats(0, 1) | SPREAD), st.booleans())
+@example([(0, 1, 5e-324), (0, 2, 1.0)], False)
+@example([(0, 1, 1e15), (0, 2, 2e-9), (2, 1, 1e-9)], False)
+def test_fractions_of_any_spread_are_exact(method, arcs, undirected):
+    arcs = [*arcs, (0, 1, math.pi * 1e-20), (0, 0, 0.5)]  # no decimals, so that doubles are meant
+    value, side = least_cut([(u, v, Fraction(c)) for u, v, c in arcs], undirected)
+    run = solve(arcs, method, undirected=undirected)
+    assert_is_optimal(run, float(value), side)
+    for (u, v, capacity), flow in zip(arcs, run.result["flows"], strict=False):
+        if (u in side) != (v in side):
+            assert flow == (capacity if u in side else -capacity * undirected)
+
+
+@given(multigraphs(st.sampled_from([1e-9, 0.5, 1.0, 1.5, 2.0, 1e15, 1e15 + 0.5])))
+@example([(0, 1, 1e15), (0, 1, 1e-9)])
+@example([(0, 2, 1.5), (2, 1, 1.0)])
+def test_an_integer_flow_is_certified_only_if_it_equals_the_minimum_cut(arcs):
+    least, side = least_cut([(u, v, Fraction(c)) for u, v, c in arcs], False)
+    value, _ = least_cut([(u, v, int(c)) for u, v, c in arcs], False)
+    try:
+        result = solve(arcs, "ip").result
+    except co.InputError as error:
+        assert "cannot hold" in str(error) and sum(c for *_, c in arcs) >= 2**52
+    else:
+        assert (result["value"], result["certified"]) == (value, value == least)
+        assert list(result["source_side"]) == side
+
+
+@pytest.mark.parametrize("method", GRAPH_METHODS)
+def test_whole_numbers_stay_exact_beside_a_float_that_stands_for_infinity(method):
+    assert_is_optimal(solve([(0, 2, 1e30), (2, 1, 2**53 + 1)], method), 2**53 + 1)
+    assert_is_optimal(solve([(0, 2, 1e30), (2, 1, 2.0**70), (2, 1, 1)], method), 2**70 + 1)
+
+
+@pytest.mark.parametrize(
+    ("flows", "reason"),
+    [([1e15, 1e-9, 1e-9, 0], ""), ([1e15, 2e-9, 1e-9, 0], "loses"), ([1e15, 0, 1e-9, 0], "creates"),
+     ([1e15 + 2, 0, 0, 0], "above its capacity")],
+)  # fmt: skip
+def test_the_check_lets_no_large_arc_hide_a_small_fault(flows, reason):
+    network = solve([(0, 1, 1e15), (0, 2, 2e-9), (2, 1, 1e-9)], "auto").instance
+    verdict = check(network, None, {"flows": flows})
+    assert verdict.valid == (not reason) and reason in verdict.reason
+    assert not check(network, None, {"flows": flows, "value": 1e15 + 10}).valid
+
+
+@pytest.mark.parametrize("method", ["auto", "dinic", "push-relabel", "simplex", "lp"])
+def test_every_step_gives_a_valid_answer_at_a_wide_spread(method):
+    arcs = [
+        (0, 1, 1e15),
+        (0, 2, 1 / 3),
+        (2, 3, 1 / 7),
+        (2, 1, 0.9),
+        (3, 1, 1e-9 / 3),
+        (0, 3, 2 / 3),
+    ]
     run = solve(arcs, method)
-    tolerance = 1e-8 if method in GRAPH_METHODS else 1e-6
-    for key in ("value", "cut_value"):
-        assert run.result[key] == pytest.approx(float(value), rel=tolerance, abs=1e-280)
-    assert check(run.instance, None, run.result).valid
+    solver = run.method.solver(run.job)
+    while solver.advance(1):
+        assert check(run.instance, None, solver.result()).valid
+
+
+@pytest.mark.parametrize("method", ["auto", "dinic", "push-relabel", "boykov-kolmogorov"])
+def test_a_large_network_gives_a_true_prefix_wherever_it_is_abandoned(method, monkeypatch):
+    given = co.example("flow", "textbook")
+    whole = co.solve("flow", given, method=method)
+    monkeypatch.setattr(residual, "LARGE", 4)
+    monkeypatch.setattr(graph_solver, "LARGE", 4)
+    monkeypatch.setattr(graph_solver, "_GRACE", -1)
+    for stop_at in range(0, 1000, 3):
+        polls = itertools.count()
+        job = replace(whole.job, interrupted=lambda: next(polls) >= stop_at)  # noqa: B023
+        run = recorder.record("flow", whole.method, job)
+        assert check(run.instance, None, run.result).valid
+        assert all(same(run.frame(k), whole.frame(k)) for k in range(1, run.steps + 1))
+        if run.result["certified"]:
+            break
+    assert stop_at > 6 and run.steps == whole.steps
 
 
 def test_a_network_of_only_the_smallest_floats_is_refused():

@@ -18,7 +18,7 @@ from compopt_gui.contract.wording import count
 from compopt_gui.engines.flow.frame import CUT_LINE, VALUE_PLOT, FlowFrame, tell_ends, tell_path
 from compopt_gui.engines.flow.network import Instance
 from compopt_gui.engines.flow.residual import UNSEEN, Graph, send, spread
-from compopt_gui.engines.flow.solver import FlowJob, GraphSolver, prepared
+from compopt_gui.engines.flow.solver import FlowJob, GraphSolver, prepared, set_up
 from compopt_gui.engines.flow.steps import CUT, START, counters
 from compopt_gui.engines.jit import inline, kernel
 
@@ -108,6 +108,7 @@ def _run(graph: Graph, search: Search, rule: int, steps: int) -> int:
             now.event = CUT
             return step + 1
         now.event = _LEVELS
+        return step + 1  # to poll: a batch that is sized for paths may hold many searches
     return steps
 
 
@@ -205,7 +206,7 @@ FORD_FULKERSON = _method(
     name="ford-fulkerson",
     title="Ford-Fulkerson",
     summary="Sends flow along any path with room, found depth first, until there is none.",
-    solver=partial(Augmenter, _ANY_PATH),
+    solver=set_up(partial(Augmenter, _ANY_PATH)),
     pseudocode=_pseudocode(_WHILE, Line("  P ← any such path, depth first", "augment")),
     notable="path",
     choice=PathChoice,
@@ -214,7 +215,7 @@ EDMONDS_KARP = _method(
     name="edmonds-karp",
     title="Edmonds-Karp",
     summary="Sends flow along a shortest path with room, until there is none.",
-    solver=partial(Augmenter, _SHORTEST_PATH),
+    solver=set_up(partial(Augmenter, _SHORTEST_PATH)),
     pseudocode=_pseudocode(_WHILE, Line("  P ← a shortest path, breadth first", "augment")),
     notable="path",
     choice=PathChoice,
@@ -223,7 +224,7 @@ DINIC = _method(
     name="dinic",
     title="Dinic",
     summary="Sorts the vertices into levels, and blocks every path down them before sorting again.",
-    solver=partial(Augmenter, _BLOCKING_FLOW),
+    solver=set_up(partial(Augmenter, _BLOCKING_FLOW)),
     pseudocode=_pseudocode(
         _WHILE,
         Line("  level(v) ← distance from s to v", "levels"),

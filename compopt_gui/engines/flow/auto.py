@@ -9,7 +9,7 @@ from compopt_gui.engines.flow.draining import shallow_for
 from compopt_gui.engines.flow.frame import CUT_LINE, EXCESS_PLOT, FlowFrame
 from compopt_gui.engines.flow.network import Instance
 from compopt_gui.engines.flow.residual import Residual
-from compopt_gui.engines.flow.solver import FlowJob, GraphSolver, prepared
+from compopt_gui.engines.flow.solver import FlowJob, GraphSolver, prepared, set_up
 
 _MOST_NEIGHBOURS = 26  # of a voxel
 
@@ -40,7 +40,7 @@ AUTO = Method(
     title="Auto (fastest)",
     summary="Boykov-Kolmogorov for pictures, push-relabel for short paths, pseudoflow for long.",
     parameters=Parameters,
-    solver=_solver,
+    solver=set_up(_solver),
     pseudocode=(
         Line("if it is like a picture: plant trees at s and t", "direct"),
         Line("  grow them, send along a path, and mend", "augment"),

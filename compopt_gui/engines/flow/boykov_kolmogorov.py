@@ -22,7 +22,7 @@ from compopt_gui.engines.flow.frame import (
 )
 from compopt_gui.engines.flow.network import Instance
 from compopt_gui.engines.flow.residual import UNSEEN, Graph, Residual, between, out_of, send, spread
-from compopt_gui.engines.flow.solver import FlowJob, GraphSolver, prepared
+from compopt_gui.engines.flow.solver import FlowJob, GraphSolver, prepared, set_up
 from compopt_gui.engines.flow.steps import CUT, NONE, START, counters
 from compopt_gui.engines.flow.units import Units
 from compopt_gui.engines.jit import inline, kernel
@@ -294,7 +294,7 @@ BOYKOV_KOLMOGOROV = Method(
     title="Boykov-Kolmogorov",
     summary="Grows a tree from each end, and mends both after each path. It suits pictures.",
     parameters=Parameters,
-    solver=lambda job: TwoTrees(job, *prepared(job, fold=True)),
+    solver=set_up(lambda job: TwoTrees(job, *prepared(job, fold=True))),
     pseudocode=(
         Line("plant a tree at s and a tree at t", "direct"),
         Line("while the trees can grow until they touch"),

@@ -9,9 +9,23 @@ from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.verdict import Verdict
 from compopt_gui.contract.wording import count, number
-from compopt_gui.engines.flow.network import Instance, Network
+from compopt_gui.engines.flow.network import MOST_EXACT, Instance, Network, total
 
 _CLOSE = 1e-9
+_NOTICEABLE = 1e-3  # of the least capacity
+_ROUNDING = 2 * float(np.finfo(float).eps)
+
+
+def tolerance(network: Network, sizes: Any, rounded: Any = None) -> Any:
+    """How far amounts of these sizes may be off, when `rounded` of them went through doubles.
+
+    That is a billionth, unless so much could hide the smallest arc.
+    """
+    least = network.capacities.min(
+        where=network.capacities > 0, initial=network.capacities.max(initial=0)
+    )
+    allowed = np.minimum(_CLOSE * sizes, _NOTICEABLE * least)
+    return np.maximum(allowed, _ROUNDING * (sizes if rounded is None else rounded))
 
 
 def check(instance: Instance, _parameters: object, answer: Mapping[str, Any]) -> Verdict:
@@ -29,10 +43,17 @@ def check(instance: Instance, _parameters: object, answer: Mapping[str, Any]) ->
         claims.append(("cut", network.cut_value(side), answer.get("cut_value")))
     for what, true, claimed in claims:
         exact = isinstance(true, int) and isinstance(claimed, int)
-        if claimed is not None and not abs(claimed - true) <= (0 if exact else _CLOSE * abs(true)):
+        summed = abs(true) if what == "cut" else 2 * _at_sink(network, flows)
+        allowed = 0 if exact else tolerance(network, float(abs(true)), float(summed))
+        if claimed is not None and not abs(claimed - true) <= allowed:
             reason = f"The {what} is {number(true, 12)}, not {number(claimed, 12)}."
             return Verdict(False, verdict.objective, reason)
     return verdict
+
+
+def _at_sink(network: Network, flows: Array) -> float:
+    at_sink = (network.heads == network.sink) | (network.tails == network.sink)
+    return float(np.abs(flows[at_sink]).sum(dtype=float))
 
 
 def check_flows(
@@ -42,10 +63,12 @@ def check_flows(
     if flows.shape != network.tails.shape:
         given, arcs = count(flows.size, "flow"), count(len(network.tails), "arc")
         return Verdict(False, None, f"This gives {given} for {arcs}.")
+    is_whole = network.whole and flows.dtype.kind == "f" and not np.any(rounding)
+    if is_whole and (np.abs(flows) <= MOST_EXACT).all() and (flows == np.floor(flows)).all():
+        flows = flows.astype(np.int64)
     exact = flows.dtype.kind == "i"
-    slack: Any = (
-        0 if exact else rounding + _CLOSE * np.abs(np.nan_to_num(flows, posinf=0, neginf=0))
-    )
+    finite = np.abs(np.nan_to_num(flows, posinf=0, neginf=0))
+    slack: Any = 0 if exact else rounding + tolerance(network, finite)
     limits = network.capacities if exact else network.limits
     sizes = np.abs(flows) if network.undirected else flows
     for wrong, fault in (
@@ -61,9 +84,16 @@ def check_flows(
                 False, None, f"Arc {arc + 1}, {network.arc_name(arc)}, {carries}, {cause}."
             )
     inflow, outflow = throughput(network, flows)
-    value = inflow[network.sink] - outflow[network.sink]
-    value = int(value) if exact else float(value)
-    allowed: Any = 0 if exact else sum(throughput(network, slack)) + _CLOSE * abs(value)
+    into, out = (flows[ends == network.sink] for ends in network.ends[::-1])
+    value = total(np.append(into, -out))
+    allowed: Any = 0
+    if not exact:
+        degrees = sum(
+            np.bincount(ends[flows != 0], minlength=network.count) for ends in network.ends
+        )
+        passing = inflow + outflow
+        allowed = tolerance(network, passing + abs(value), passing * np.maximum(degrees / 4, 1))
+        allowed += sum(throughput(network, np.zeros(len(flows)) + rounding))
     wrong = outflow - inflow > allowed
     if not preflow:
         wrong |= inflow - outflow > allowed

@@ -6,6 +6,7 @@ where the way is long. Each global relabelling shows which holds, so the choice 
 
 import math
 
+from compopt_gui.contract.errors import Interrupted, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.casts import i64, u32
 from compopt_gui.engines.flow import surplus
@@ -19,6 +20,7 @@ TREES_ONLY = -1
 _SLOT_BITS = 30
 _SLOT_MASK = (1 << _SLOT_BITS) - 1
 _NO_WAY = 1 << 61  # above the key of any slot that has room and leads to a label
+_STEPS_AT_ONCE = 50_000
 _LEAST_BUDGET = 50
 _SORTED_FROM = 30  # a wave is large if it holds more than one vertex in this many
 
@@ -161,8 +163,12 @@ def drain(graph: Graph, state: Surplus, shallow: int, steps: int) -> int:
         _begin_afresh(graph, state, shallow)
 
 
-def maximum_flow(residual: Residual) -> tuple[Array, int]:
+def maximum_flow(residual: Residual, interrupted: Interrupted) -> tuple[Array, int]:
     """The flows and their value, in one go."""
     state = surplus.surplus_of(residual)
-    drain(residual.graph, state, shallow_for(residual.count), 2**62)
+    while True:
+        drain(residual.graph, state, shallow_for(residual.count), _STEPS_AT_ONCE)
+        if state.now[0]["event"] == CUT:
+            break
+        heed(interrupted)
     return residual.flows(surplus.room_in(residual, state)), int(state.now[0]["value"])

@@ -48,19 +48,24 @@ def sides_of(side: Array) -> Array:
     return side.view(np.int8) * np.int8(2) - np.int8(1)
 
 
-def cut_numbers(network: Network, side: Array, arcs: Array) -> dict[str, Any]:
-    return {
-        "cut": network.capacity_of(arcs),
-        "cut arcs": len(arcs),
-        "source side": int(np.count_nonzero(side)),
-    }
+def cut_fields(side: Array, arcs: Array, cut: float, value: float) -> dict[str, Any]:
+    numbers = {"cut": cut, "cut arcs": len(arcs), "source side": int(np.count_nonzero(side))}
+    return {"numbers": numbers | {"value": value}, "sides": sides_of(side)}
+
+
+def zero_flow(network: Network) -> FlowFrame:
+    flows = np.broadcast_to(np.int64(0), network.tails.shape)
+    return FlowFrame(
+        step=0, event="start", numbers={"value": 0}, values={"value": 0.0}, flows=flows
+    )
 
 
 def flow_result(network: Network, frame: FlowFrame) -> Result:
     """The result keys for a frame that holds a feasible flow; only the last of a run has a cut."""
     result = {"value": frame.numbers["value"], "cut_value": None, "source_side": None}
     if "cut" in frame.numbers and frame.sides is not None:
-        result["cut_value"] = frame.numbers["cut"]
+        # Decimals that are proven equal can differ in the last bit when added as doubles.
+        result["cut_value"] = frame.numbers["value" if frame.event == "cut" else "cut"]
         result["source_side"] = network.named(np.flatnonzero(frame.sides > 0))
     return result | {"flows": frame.flows, "certified": frame.event == "cut"}
 

@@ -1,35 +1,41 @@
 """The report's programs, solved by HiGHS: 4.1 and its dual, or the integer programs 4.2 and 4.4."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from compopt_gui.contract.errors import Cancelled, InputError
+from compopt_gui.contract.errors import Cancelled, InputError, Interrupted
 from compopt_gui.contract.method import Line, Method
 from compopt_gui.contract.parameters import Parameters
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Result, Solver
 from compopt_gui.contract.wording import count
-from compopt_gui.engines import child
+from compopt_gui.engines import background, child
+from compopt_gui.engines.flow.draining import maximum_flow
 from compopt_gui.engines.flow.frame import (
     CUT_LINE,
     VALUE_PLOT,
     FlowFrame,
     amount,
+    cut_fields,
     flow_result,
     tell_ends,
+    zero_flow,
 )
-from compopt_gui.engines.flow.network import Instance, Network, total
+from compopt_gui.engines.flow.network import Instance, Network
 from compopt_gui.engines.flow.program import (
     INEXACT,
-    certified_side,
-    cut_fields,
+    certified,
     program_units,
+    value_of,
     variables_of,
 )
-from compopt_gui.engines.flow.solver import FlowJob
+from compopt_gui.engines.flow.refinement import Optimum
+from compopt_gui.engines.flow.residual import Residual
+from compopt_gui.engines.flow.solver import FlowJob, is_large, set_up
 from compopt_gui.engines.flow.units import Units
 
 _AT_ONCE_UP_TO = 1000  # variables; a larger model runs in a process that Stop can end
@@ -108,7 +114,7 @@ class Programs(Solver[Any, Any]):
     def __init__(self, whole: bool, job: FlowJob) -> None:
         super().__init__(job)
         self.whole, self.network = whole, job.instance.network
-        self.units = self.flow_units = program_units(self.network)
+        self.units = self.flow_units = program_units(self.network, job.interrupted)
         if whole and self.units.scale is not None:
             limits = np.minimum(self.network.limits, self.units.amounts(self.units.capacities + 1))
             if limits.sum() >= 2**52:
@@ -117,57 +123,76 @@ class Programs(Solver[Any, Any]):
         self._solved: dict[str, Any] = {}
 
     def take(self, steps: int) -> int:
-        network, solved, step = self.network, self._solved, self.steps + 1
+        step, solved = self.steps + 1, self._solved
+        work = {2: self._solve_flow, 3: self._solve_cut}.get(step)
         try:
-            if step == 2 and "flows" not in solved:
-                flow = self._call(_solve_flow, network, self.flow_units.capacities, self.whole)
-                solved["side"] = certified_side(network, self.flow_units.capacities, flow[0])
-                solved["flows"], solved["prices"] = flow
-            elif step == 3 and self.whole and "cut" not in solved:
-                solved["cut"] = self._call(_solve_cut, network, self.units.capacities)
+            if work is not None and ("flows", "cut")[step - 2] not in solved:
+                solved |= background.call(work, self.job.interrupted, large=is_large(self.network))
         except Cancelled:
             return 0
         if step == _LAST_STEP:
             self.stopped = "optimal"
         return 1
 
+    def _solve_flow(self, interrupted: Interrupted) -> dict[str, Any]:
+        network, units = self.network, self.flow_units
+        flows, prices = self._call(interrupted, _solve_flow, units.capacities, self.whole)
+        best = certified(network, units, flows, interrupted)
+        value = units.amount(value_of(network, flows))
+        return {"flows": flows, "prices": prices, "best": best, "value": value}
+
+    def _solve_cut(self, interrupted: Interrupted) -> dict[str, Any]:
+        """The cut program's prices, and the minimum cut, which a whole flow may not reach."""
+        network, units = self.network, self.units
+        least: Optimum = self._solved["best"]
+        if not self.whole:
+            return {"cut": self._solved["prices"], "least": least}
+        prices = self._call(interrupted, _solve_cut, units.capacities)
+        if units.scale is not None:
+            graph = Residual(network, units.capacities, fold=True, interrupted=interrupted)
+            least = certified(network, units, maximum_flow(graph, interrupted)[0], interrupted)
+        return {"cut": prices, "least": least}
+
     def frame(self) -> FlowFrame:
         network, solved, step = self.network, self._solved, self.steps
-        flows = solved["flows"] if step >= 2 else np.zeros(len(network.tails), np.int64)
-        outflow, inflow = (total(flows[ends == network.sink]) for ends in network.ends)
-        value = self.flow_units.amount(inflow - outflow)
+        flows = solved["flows"] if step >= 2 else zero_flow(network).flows
+        value = solved["value"] if step >= 2 else self.flow_units.amount(0)
+        flows = self.flow_units.flows(network, flows)
         fields: dict[str, Any] = {"numbers": {"value": value}}
         event = ("start", "model", "flow", "dual", "cut")[step]
         if event == "model":
-            size = len(variables_of(network).arcs)
+            size = len(network.tails) * (1 + network.undirected)
             fields["numbers"] |= {"variables": size, "equations": network.count - 2}
         elif event == "dual":
-            prices = solved["cut" if self.whole else "prices"]
+            prices = solved["cut"]
             fields["numbers"]["cut program"] = network.cut_value(prices <= 0)
             fields["prices"] = prices
         elif event == "cut":
-            side = solved["side"]
-            if self.whole and network.cut_value(side) != value:
-                event, side = "short", solved["cut"] <= 0
-            fields = cut_fields(network, side, value)
+            (flows, value, *_), (*_, side, cut) = solved["best"], solved["least"]
+            size, capacities = network.capacity_of(cut), network.capacities[cut]
+            if self.whole and (size != value or (capacities % 1).any()):
+                event = "short"
+            fields = cut_fields(side, cut, size, value)
         return FlowFrame(
             step=step,
             event=event,
             values={"value": float(value)},
             notable=step,
-            flows=self.flow_units.flows(network, flows),
+            flows=flows,
             **fields,
         )
 
     def result(self) -> Result:
         frame = self.frame()
         warnings = [_sentence(self.network, frame)] if frame.event == "short" else []
+        if frame.step < _LAST_STEP:
+            frame = replace(frame, flows=self.flow_units.feasible(frame.flows))
         return flow_result(self.network, frame) | {"warnings": warnings}
 
-    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def _call(self, interrupted: Interrupted, function: Callable[..., Any], *arguments: Any) -> Any:
         if len(self.network.tails) + self.network.count <= _AT_ONCE_UP_TO:
-            return function(*arguments)
-        return child.call(function, *arguments, interrupted=self.job.interrupted)
+            return function(self.network, *arguments)
+        return child.call(function, self.network, *arguments, interrupted=interrupted)
 
 
 def _sentence(_: Instance, frame: FlowFrame) -> str:
@@ -210,7 +235,7 @@ LP = Method(
     title="Linear program",
     summary="HiGHS solves the report's program 4.1; its dual values are a minimum cut.",
     parameters=Parameters,
-    solver=partial(Programs, False),
+    solver=set_up(partial(Programs, False)),
     pseudocode=_pseudocode("0 ≤ f ≤ c on each arc", "its dual: minimise Σ c d, with d ≥ 0", "cut"),
     sentence=_sentence,
     plots=VALUE_PLOT,
@@ -221,7 +246,7 @@ IP = Method(
     title="Integer programs",
     summary="HiGHS solves the report's programs 4.2 and 4.4, for a whole-number flow and the cut.",
     parameters=Parameters,
-    solver=partial(Programs, True),
+    solver=set_up(partial(Programs, True)),
     pseudocode=_pseudocode(
         "0 ≤ f ≤ c and f is whole, on each arc", "minimise Σ c d, with d and p 0 or 1", "cut short"
     ),

@@ -114,7 +114,13 @@ class Network(Record):
 
     def capacity_of(self, arcs: Array) -> float:
         capacities = self.capacities[arcs]
-        return math.inf if self.whole and INFINITE in capacities else total(capacities)
+        if self.whole:
+            return math.inf if INFINITE in capacities else total(capacities)
+        size = total(capacities)
+        if 2**53 <= size < math.inf and (capacities == np.floor(capacities)).all():
+            exact = sum(map(int, capacities.tolist()))
+            return size if size == exact else exact
+        return size
 
 
 class Instance(Protocol):
@@ -127,7 +133,10 @@ class Instance(Protocol):
 def total(amounts: Array) -> Any:
     """A sum that neither overflows nor gathers rounding errors."""
     if amounts.dtype.kind == "f":
-        return math.fsum(amounts)
+        try:
+            return math.fsum(amounts)
+        except OverflowError:
+            return math.inf
     return (int((amounts >> 32).sum()) << 32) + int((amounts & 0xFFFFFFFF).sum())
 
 
@@ -166,7 +175,8 @@ def as_capacities(values: Any) -> Array:
     listed = [v.item() if isinstance(v, np.generic) else v for v in values]
     if all(v == math.inf or (abs(v) < 2**1000 and v == int(v)) for v in listed):
         # No flow within the limit fills a capacity past 64 bits, so clipping one changes nothing.
-        if any(isinstance(v, float) and MOST_EXACT < v < math.inf for v in listed):
+        is_huge = any(isinstance(v, float) and MOST_EXACT < v < math.inf for v in listed)
+        if is_huge and all(float(v) == v or v > MOST_EXACT for v in listed):
             return np.array(listed, np.float64)
         whole = [INFINITE if v == math.inf else min(int(v), INFINITE - 1) for v in listed]
         return np.array([max(v, -MOST_EXACT) for v in whole], np.int64)

@@ -4,15 +4,15 @@ The flow program (4.1) maximises outflow minus inflow at the source. The cut pro
 each vertex a price p, 0 at the source and 1 at the sink, and each arc a d ≥ p(head) − p(tail).
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import InputError
+from compopt_gui.contract.errors import InputError, Interrupted
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.flow.certificate import certified_cut
-from compopt_gui.engines.flow.frame import cut_numbers, sides_of
-from compopt_gui.engines.flow.network import Network
+from compopt_gui.engines.flow.network import Network, total
+from compopt_gui.engines.flow.refinement import Optimum, optimum
 from compopt_gui.engines.flow.residual import Residual
 from compopt_gui.engines.flow.units import Units, units_of
 
@@ -48,24 +48,24 @@ def variables_of(network: Network) -> Variables:
     return Variables(ends.ravel(), ends[:, ::-1].ravel(), arcs.repeat(2), True)
 
 
-def program_units(network: Network) -> Units:
+def program_units(network: Network, interrupted: Interrupted) -> Units:
     """Units in which every sum that a solver forms is exact as a double."""
-    units = units_of(network, _DOUBLE_BITS - network.undirected)
+    units = units_of(network, interrupted, _DOUBLE_BITS - network.undirected)
     if units.wide:
         raise InputError(INEXACT)
     return units
 
 
-def certified_side(network: Network, capacities: Array, flows: Array) -> Array:
-    """The source side that proves a program's flow optimal."""
-    residual = Residual(network, capacities)
+def value_of(network: Network, flows: Array) -> int:
+    outflow, inflow = (total(flows[ends == network.sink]) for ends in network.ends)
+    return int(inflow - outflow)
+
+
+def certified(network: Network, units: Units, flows: Array, interrupted: Interrupted) -> Optimum:
+    """The exact optimum, from a program's flow in `units`. Raises `InputError` if that is none."""
+    residual = Residual(network, units.capacities, interrupted=interrupted)
     residual.carry(residual.room, flows, 0)
     side = residual.reach(residual.room)
-    if certified_cut(network, capacities, flows, side) is None:
+    if (cut := certified_cut(network, units.capacities, flows, side)) is None:
         raise InputError(INEXACT)
-    return side
-
-
-def cut_fields(network: Network, side: Array, value: float) -> dict[str, Any]:
-    arcs = np.flatnonzero(network.crossing(side))
-    return {"numbers": cut_numbers(network, side, arcs) | {"value": value}, "sides": sides_of(side)}
+    return optimum(network, units, flows, value_of(network, flows), side, cut, interrupted)

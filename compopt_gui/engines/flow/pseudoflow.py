@@ -13,7 +13,7 @@ from compopt_gui.engines.flow.draining import TREES_ONLY, drain
 from compopt_gui.engines.flow.frame import CUT_LINE, EXCESS_PLOT, FlowFrame, amount, tell_ends
 from compopt_gui.engines.flow.network import Instance
 from compopt_gui.engines.flow.residual import UNSEEN, Residual
-from compopt_gui.engines.flow.solver import FlowJob, GraphSolver, prepared
+from compopt_gui.engines.flow.solver import FlowJob, GraphSolver, prepared, set_up
 from compopt_gui.engines.flow.units import Units
 
 
@@ -91,7 +91,7 @@ PSEUDOFLOW = Method(
     title="Pseudoflow",
     summary="Moves excess through whole trees of vertices at a time, the highest label first.",
     parameters=Parameters,
-    solver=lambda job: Pseudoflow(job, *prepared(job, fold=True)),
+    solver=set_up(lambda job: Pseudoflow(job, *prepared(job, fold=True))),
     pseudocode=(
         Line("fill the arcs of s; each vertex is a tree", "saturate"),
         Line("while a root has excess: r ← the highest"),

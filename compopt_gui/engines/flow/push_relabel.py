@@ -15,7 +15,7 @@ from compopt_gui.contract.wording import count
 from compopt_gui.engines.flow.frame import CUT_LINE, EXCESS_PLOT, FlowFrame, amount, tell_ends
 from compopt_gui.engines.flow.network import Instance
 from compopt_gui.engines.flow.residual import UNSEEN, Graph, between, out_of, send, spread
-from compopt_gui.engines.flow.solver import FlowJob, GraphSolver, prepared
+from compopt_gui.engines.flow.solver import FlowJob, GraphSolver, prepared, set_up
 from compopt_gui.engines.flow.steps import CUT, NONE, START, counters
 from compopt_gui.engines.jit import inline, kernel
 
@@ -256,7 +256,7 @@ PUSH_RELABEL = Method(
     title="Push-relabel",
     summary="Floods the source's arcs, then lets the highest excess run downhill.",
     parameters=PushRelabel,
-    solver=Pusher,
+    solver=set_up(Pusher),
     pseudocode=(
         Line("h(s) ← n; fill every arc out of s", "saturate"),
         Line("while a vertex has excess: v ← the highest"),

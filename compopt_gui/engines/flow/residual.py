@@ -4,11 +4,13 @@
 sink: after the inner slots, `room` lists each vertex's room from the source, then to the sink.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from compopt_gui.contract.errors import Interrupted, heed, never
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.casts import i64, u32
 from compopt_gui.engines.flow.network import MOST_EXACT, Network
@@ -18,6 +20,7 @@ from compopt_gui.engines.jit import inline, kernel
 UNSEEN = -1
 _UNUSED = -1  # the slot of an arc that no flow needs
 _MERGE_FROM = 2000  # arcs; a smaller network is drawn arc by arc
+LARGE = 1_000_000  # arcs: a pass over more can take 0.1 s
 _MERGE_AMONG = 8  # neighbours
 _SAMPLE, _STRIDE = 100, 2_654_435_761  # a prime stride, so that no pattern is sampled alone
 
@@ -98,16 +101,12 @@ def _is_inner(arcs: Arcs, u: int, v: int, fold: bool) -> bool:
 
 
 @kernel
-def _count_slots(arcs: Arcs, fold: bool, first: Array) -> int:
+def _count_slots(arcs: Arcs, fold: bool, first: Array) -> None:
     for i in range(len(arcs.tails)):
         u, v = arcs.tails[i], arcs.heads[i]
         if _is_inner(arcs, u, v, fold):
             first[u] += 1
             first[v] += 1
-    slots = 0
-    for v in range(len(first)):
-        first[v], slots = slots, slots + first[v]
-    return slots
 
 
 @kernel
@@ -187,6 +186,14 @@ def arcs_of(network: Network, capacities: Array) -> Arcs:
     return Arcs(tails, heads, capacities, network.source, network.sink, bool(network.undirected))
 
 
+def _slices(arcs: Arcs, interrupted: Interrupted) -> Iterator[tuple[Arcs, slice]]:
+    for first in range(0, len(arcs.tails), LARGE):
+        if first:
+            heed(interrupted)
+        part = slice(first, first + LARGE)
+        yield Arcs(arcs.tails[part], arcs.heads[part], arcs.capacities[part], *arcs[3:]), part
+
+
 class Residual:
     """The fixed part of a network's residual graph, and the `room` in it with no flow.
 
@@ -195,15 +202,24 @@ class Residual:
     """
 
     def __init__(
-        self, network: Network, capacities: Array, *, fold: bool = False, wide: bool = False
+        self,
+        network: Network,
+        capacities: Array,
+        *,
+        fold: bool = False,
+        wide: bool = False,
+        interrupted: Interrupted = never,
     ) -> None:
         self.network, self.folded, self._wide = network, fold, wide
         self.arcs = arcs = arcs_of(network, capacities)
         self.count = count = network.count + 2 * wide
         if wide:
             self.arcs = arcs = _narrowed(arcs, network.count)
-        first = np.zeros(count, np.uint32)
-        self.inner = inner = _count_slots(arcs, fold, first)
+        starts = np.zeros(count + 1, np.uint32)
+        for some, _ in _slices(arcs, interrupted):
+            _count_slots(some, fold, starts[1:])
+        first = starts.cumsum(out=starts)[:-1]
+        self.inner = inner = int(starts[-1])
         head, sister = np.empty((2, inner), np.uint32)
         self.graph = Graph(first, first.copy(), head, sister, arcs.source, arcs.sink)
         self.room = np.empty(inner + 2 * count * fold, np.int64)
@@ -211,9 +227,10 @@ class Residual:
         self.slots = np.empty(len(arcs.tails), np.int32)
         merge = fold and not (wide or arcs.undirected) and len(arcs.tails) >= _MERGE_FROM
         merge = merge and _runs_both_ways(arcs, np.full(count, count, np.uint32))
-        self.merged, self._shared = _fill_slots(
-            arcs, fold, merge, self.graph, self.room, self.slots
-        )
+        self.merged, self._shared = 0, False
+        for some, part in _slices(arcs, interrupted):
+            merged, shared = _fill_slots(some, fold, merge, self.graph, self.room, self.slots[part])
+            self.merged, self._shared = self.merged + merged, self._shared or shared
 
     def terminal_room(self, room: Array) -> Array:
         """Of a folded graph: each vertex's room from the source, and to the sink, in two rows."""
@@ -253,15 +270,25 @@ class Residual:
     def arcs_along(self, trail: Array) -> tuple[Array, Array]:
         """The network's arcs in these slots, and whether each is passed from head to tail."""
         size = len(self.network.tails)
-        owners = self._owners[trail] if len(trail) else np.zeros(0, np.int32)
+        owners = self._owners_of(trail) if len(trail) else np.zeros(0, np.int32)
         against, arcs = owners < 0, np.where(owners < 0, ~owners, owners)
         kept = arcs < len(self.slots) - 2 * self._wide
         return arcs[kept] % max(size, 1), (against ^ (arcs >= size))[kept]
 
+    def _owners_of(self, trail: Array) -> Array:
+        """Each slot's arc, or its complement if the slot runs against it."""
+        if len(self.slots) <= LARGE:
+            return self._every_owner[trail]
+        wanted = np.zeros(len(self.room) + 1, bool)  # the last is for _UNUSED
+        wanted[trail] = wanted[self.graph.sister[trail[trail < self.inner]]] = True
+        return self._owners(np.flatnonzero(wanted[self.slots]))[trail]
+
     @cached_property
-    def _owners(self) -> Array:
+    def _every_owner(self) -> Array:
+        return self._owners(np.flatnonzero(self.slots != _UNUSED))
+
+    def _owners(self, used: Array) -> Array:
         owners = np.zeros(len(self.room), np.int32)
-        used = np.flatnonzero(self.slots != _UNUSED)
         slots = self.slots[used]
         inner = slots < self.inner
         owners[self.graph.sister[slots[inner]]] = ~used[inner]

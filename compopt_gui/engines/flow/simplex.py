@@ -5,11 +5,12 @@ variable. Hidden columns of artificial variables carry those equations' dual val
 """
 
 import re
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import InputError
+from compopt_gui.contract.errors import InputError, never
 from compopt_gui.contract.method import Line, Method
 from compopt_gui.contract.parameters import Parameters, option
 from compopt_gui.contract.records import Array
@@ -20,17 +21,17 @@ from compopt_gui.engines.flow.frame import (
     FlowFrame,
     SimplexTableau,
     amount,
+    cut_fields,
     flow_result,
     tell_ends,
 )
 from compopt_gui.engines.flow.network import Instance, Network, total
 from compopt_gui.engines.flow.program import (
-    certified_side,
-    cut_fields,
+    certified,
     program_units,
     variables_of,
 )
-from compopt_gui.engines.flow.solver import FlowJob
+from compopt_gui.engines.flow.solver import FlowJob, set_up
 
 MOST_VARIABLES = 400
 
@@ -69,7 +70,7 @@ class Simplex(Solver[Any, Any]):
                 f"The simplex tableau is for up to {MOST_VARIABLES} flow variables, and this "
                 f"network has {size:,}. The method lp solves the same program at any size."
             )
-        self.units = program_units(network)
+        self.units = program_units(network, never)
         capacities = self.units.capacities
         unlimited = network.infinite & (capacities > total(capacities[~network.infinite]))
         self.slacks = slacks = np.flatnonzero(~unlimited[variables.arcs])
@@ -125,8 +126,10 @@ class Simplex(Solver[Any, Any]):
         flows = self.variables.net(solution[: len(self.variables.arcs)])
         value = units.amount(state.values[-1])
         fields: dict[str, Any] = {"numbers": {"value": value}}
+        amounts = units.flows(network, flows)
         if state.event == "cut":
-            fields = cut_fields(network, certified_side(network, units.capacities, flows), value)
+            amounts, value, side, cut = certified(network, units, flows, never)
+            fields = cut_fields(side, cut, network.capacity_of(cut), value)
         elif state.event != "start":
             fields = self._pivot_fields(value)
         prices = np.ones(network.count)
@@ -145,14 +148,16 @@ class Simplex(Solver[Any, Any]):
             event=state.event,
             values={"value": float(value)},
             notable=state.gains,
-            flows=units.flows(network, flows),
+            flows=amounts,
             prices=prices,
             tableau=tableau,
             **fields,
         )
 
     def result(self) -> Result:
-        return flow_result(self.network, self.frame())
+        frame = self.frame()
+        flows = frame.flows if frame.event == "cut" else self.units.feasible(frame.flows)
+        return flow_result(self.network, replace(frame, flows=flows))
 
     def _open_row(self) -> int | None:
         """The first equation with no basic variable, unless it only repeats the others."""
@@ -223,7 +228,7 @@ SIMPLEX = Method(
     title="Simplex",
     summary="Pivots through the tableau of the flow program, from corner to better corner.",
     parameters=Parameters,
-    solver=Simplex,
+    solver=set_up(Simplex),
     pseudocode=(
         Line("f ← 0; each capacity's slack is basic", "start"),
         Line("give each vertex's equation a basic flow", "basis"),

@@ -1,8 +1,9 @@
 """Capacities as whole numbers of a small unit, so that every method's arithmetic is exact.
 
 Decimals are counted in their last place, which rounds nothing. Other fractions are rounded down
-to a power of two. A capacity that no flow could fill, infinity included, is lowered to one that
-still cannot be filled, which changes neither the value nor the cut.
+to a power of two, and `refinement` makes up for that at the end. A capacity that no flow could
+fill, infinity included, is lowered to one that still cannot be filled, which changes neither the
+value nor the cut.
 """
 
 import math
@@ -10,13 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import InputError
+from compopt_gui.contract.errors import InputError, Interrupted
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.flow.network import MOST_EXACT, Network, total
 from compopt_gui.engines.flow.residual import Residual
 
 GRAPH_BITS = 61  # for the sum of all capacities; an undirected edge holds twice its own
-_FINE = 2.0**-24  # of that sum: a flow that is at least this much is rounded in its 11th figure
+_FINE = 2.0**-24  # of that sum: a cut of arcs below this much is thin
 _TINY, _HUGE = 1e-280, 1e290  # between these, no scale overflows a double
 _MOST_DECIMALS = 15
 _SAMPLE = 200
@@ -26,6 +27,7 @@ class Units(NamedTuple):
     capacities: Array  # int64
     scale: float | None  # how many units make 1; None for whole capacities
     wide: bool = False  # their sum does not fit the bits that were asked for
+    rounded: bool = False  # down, to a power of two
 
     def amount(self, units: int) -> Any:
         return int(units) if self.scale is None else int(units) / self.scale
@@ -41,6 +43,13 @@ class Units(NamedTuple):
         full &= network.capacities <= (self.capacities + 1) / self.scale  # and was not lowered
         return np.where(full, np.copysign(network.capacities, units), units / self.scale)
 
+    def feasible(self, flows: Array) -> Array:
+        """`flows` without what full arcs were given beyond their rounded capacities."""
+        if not self.rounded or flows.dtype.kind == "i":
+            return flows
+        limits = self.amounts(self.capacities)
+        return flows.clip(-limits, limits)
+
     def counted(self, flows: Array) -> Array:
         """Flows in units, kept within the capacities."""
         if self.scale is not None or flows.dtype.kind == "f":
@@ -48,13 +57,13 @@ class Units(NamedTuple):
         return flows.astype(np.int64).clip(-self.capacities, self.capacities)
 
 
-def units_of(network: Network, bits: int = GRAPH_BITS) -> Units:
+def units_of(network: Network, interrupted: Interrupted, bits: int = GRAPH_BITS) -> Units:
     """Raises `InputError` if the flow is unbounded."""
     capacities, room = network.capacities, 2.0**bits
     if network.whole and capacities.max(initial=0).item() * len(capacities) < room:
         return Units(capacities, None)
     if network.infinite.any():
-        if _leads_through(network, network.infinite):
+        if _leads_through(network, network.infinite, interrupted):
             raise InputError(
                 f"The flow is unbounded: arcs of infinite capacity lead all the way from "
                 f"{network.name(network.source)} to {network.name(network.sink)}."
@@ -64,20 +73,22 @@ def units_of(network: Network, bits: int = GRAPH_BITS) -> Units:
         capacities = np.where(network.infinite, enough, capacities)
     if network.whole:
         if capacities.sum(dtype=float) >= room:
-            capacities = _lowered(network, capacities.clip(max=MOST_EXACT + 1))
+            capacities = _lowered(network, capacities.clip(max=MOST_EXACT + 1), interrupted)
         return Units(capacities, None, bool(capacities.sum(dtype=float) >= room))
-    if (capacities > _HUGE).any() and _leads_through(network, capacities > _HUGE / len(capacities)):
+    if (capacities > _HUGE).any() and _leads_through(
+        network, capacities > _HUGE / len(capacities), interrupted
+    ):
         raise InputError(f"The flow is near or above the limit for fractions, {_HUGE}.")
     if 0 < network.capacities[~network.infinite].max(initial=0) < _TINY:
         raise InputError(f"The capacities are all below the limit for fractions, {_TINY}.")
     capacities = capacities.clip(max=_HUGE)
     if (decimal := _as_decimals(capacities, room)) is None:
-        capacities = _lowered(network, capacities)
+        capacities = _lowered(network, capacities, interrupted)
         decimal = _as_decimals(capacities, room)
     if decimal is not None:
         return decimal
     scale = 2.0 ** min(bits - math.frexp(capacities.sum())[1], 1000)
-    return Units((capacities * scale).astype(np.int64), scale)
+    return Units((capacities * scale).astype(np.int64), scale, rounded=True)
 
 
 def _beyond(capacities: Array) -> float:
@@ -86,20 +97,20 @@ def _beyond(capacities: Array) -> float:
     return 10.0 ** math.ceil(math.log10(max(2 * size, _TINY))) if size else 1.0
 
 
-def _reach(network: Network, open_arcs: Array) -> Array:
-    residual = Residual(network, open_arcs.astype(np.int64))
+def _reach(network: Network, open_arcs: Array, interrupted: Interrupted) -> Array:
+    residual = Residual(network, open_arcs.astype(np.int64), interrupted=interrupted)
     return residual.reach(residual.room)
 
 
-def _leads_through(network: Network, open_arcs: Array) -> bool:
-    return bool(_reach(network, open_arcs)[network.sink])
+def _leads_through(network: Network, open_arcs: Array, interrupted: Interrupted) -> bool:
+    return bool(_reach(network, open_arcs, interrupted)[network.sink])
 
 
-def _lowered(network: Network, capacities: Array) -> Array:
+def _lowered(network: Network, capacities: Array, interrupted: Interrupted) -> Array:
     """Lower capacities to just above a thin cut's, for as long as one can be found."""
     while True:
         size = capacities.sum(dtype=float)
-        side = _reach(network, capacities > size * _FINE)
+        side = _reach(network, capacities > size * _FINE, interrupted)
         if side[network.sink]:
             return capacities
         cut = capacities[network.crossing(side)]
