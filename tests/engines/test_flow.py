@@ -5,6 +5,7 @@ import itertools
 import math
 from dataclasses import replace
 from fractions import Fraction
+from unittest import mock
 
 import networkx as nx
 import numpy as np
@@ -15,7 +16,7 @@ from hypothesis import strategies as st
 import compopt_gui as co
 from compopt_gui import problems
 from compopt_gui.contract.records import same
-from compopt_gui.engines.flow import highs, residual
+from compopt_gui.engines.flow import highs, refinement, residual
 from compopt_gui.engines.flow import solver as graph_solver
 from compopt_gui.engines.flow.certificate import certified_cut
 from compopt_gui.engines.flow.check import check
@@ -97,6 +98,15 @@ def test_fractions_of_any_spread_are_exact(method, arcs, undirected):
     for (u, v, capacity), flow in zip(arcs, run.result["flows"], strict=False):
         if (u in side) != (v in side):
             assert flow == (capacity if u in side else -capacity * undirected)
+
+
+@pytest.mark.parametrize("method", ["auto", "boykov-kolmogorov", "dinic"])
+@given(multigraphs(st.integers(1, 4).map(lambda k: k / 3e4) | st.floats(1e-5, 1)), st.booleans())
+def test_the_shortcut_for_large_networks_gives_the_exact_cut(method, arcs, undirected):
+    arcs = [*arcs, (0, 1, math.pi * 1e-4)]
+    value, side = least_cut([(u, v, Fraction(c)) for u, v, c in arcs], undirected)
+    with mock.patch.object(refinement, "_SHORTCUT_FROM", 0):
+        assert_is_optimal(solve(arcs, method, undirected=undirected), float(value), side)
 
 
 @given(multigraphs(st.sampled_from([1e-9, 0.5, 1.0, 1.5, 2.0, 1e15, 1e15 + 0.5])))

@@ -68,4 +68,5 @@ def certified(network: Network, units: Units, flows: Array, interrupted: Interru
     side = residual.reach(residual.room)
     if (cut := certified_cut(network, units.capacities, flows, side)) is None:
         raise InputError(INEXACT)
-    return optimum(network, units, flows, value_of(network, flows), side, cut, interrupted)
+    certain = Optimum(flows, value_of(network, flows), side, cut)
+    return optimum(residual, residual.room, units, certain, interrupted)

@@ -14,16 +14,18 @@ import numpy as np
 from compopt_gui.contract.errors import Interrupted, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.flow.certificate import certified_cut
+from compopt_gui.engines.flow.check import tolerance
 from compopt_gui.engines.flow.draining import maximum_flow
 from compopt_gui.engines.flow.network import Network
 from compopt_gui.engines.flow.residual import Residual
 from compopt_gui.engines.flow.units import GRAPH_BITS, Units
 
 _LEAST_EXPONENT = -1074  # every double is a multiple of 2 to this power
+_SHORTCUT_FROM = 20_000  # arcs
 
 
 class Optimum(NamedTuple):
-    """In the input's own terms: each number is the exact one, or the double nearest to it."""
+    """In the input's own terms: the value is exact, or the double nearest to that."""
 
     flows: Array
     value: float
@@ -32,17 +34,37 @@ class Optimum(NamedTuple):
 
 
 def optimum(
-    network: Network,
-    units: Units,
-    flows: Array,
-    value: int,
-    side: Array,
-    cut: Array,
-    interrupted: Interrupted,
+    graph: Residual, room: Array, units: Units, certain: Optimum, interrupted: Interrupted
 ) -> Optimum:
-    """`flows`, `value` and the cut are certified for the capacities in `units`."""
+    """`certain` is certified for the capacities in `units`, counts in them, and leaves `room`."""
+    network, (flows, value, side, cut) = graph.network, certain
+    amounts = units.flows(network, flows)
     if not units.rounded:
-        return Optimum(units.flows(network, flows), units.amount(value), side, cut)
+        return Optimum(amounts, units.amount(int(value)), side, cut)
+    if len(flows) >= _SHORTCUT_FROM:
+        size = network.capacity_of(cut)
+        error = np.abs(amounts - units.amounts(flows)).sum() + units.amount(len(cut))
+        if 4 * error <= tolerance(network, float(size), 0.0) and _can_be_filled(
+            graph, room, side, cut
+        ):
+            return Optimum(amounts, size, side, cut)
+    return _scaled(network, units, flows, side, interrupted)
+
+
+def _can_be_filled(graph: Residual, room: Array, side: Array, cut: Array) -> bool:
+    """Whether a further unit can reach every arc of the cut, and go on from it to the sink.
+
+    The cut is then the exact one, whatever rounding took off its arcs.
+    """
+    ample = (room > len(cut)).astype(np.int64)
+    ends = np.concatenate([ends[cut] for ends in graph.network.ends])
+    leads_on = graph.reach(ample, backward=True)
+    return bool((side | leads_on)[ends].all() and (graph.reach(ample) == side).all())
+
+
+def _scaled(
+    network: Network, units: Units, flows: Array, side: Array, interrupted: Interrupted
+) -> Optimum:
     assert units.scale is not None
     size, exponent = len(flows), 1 - math.frexp(units.scale)[1]  # the unit is 2^exponent
     both_ways = replace(

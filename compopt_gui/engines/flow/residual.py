@@ -253,13 +253,15 @@ class Residual:
             return flows[:size] - flows[size : 2 * size]
         return flows[:size]
 
-    def reach(self, room: Array) -> Array:
-        """Which vertices the source reaches."""
+    def reach(self, room: Array, *, backward: bool = False) -> Array:
+        """Which vertices the source reaches; or `backward`, which reach the sink."""
         level, queue = np.full(self.count, UNSEEN, np.int32), np.empty(self.count, np.uint32)
-        starts = np.flatnonzero(self.terminal_room(room)[0] > 0) if self.folded else self.slots[:0]
-        starts = np.append(starts, self.graph.source)
+        starts = self.slots[:0]
+        if self.folded:
+            starts = np.flatnonzero(self.terminal_room(room)[int(backward)] > 0)
+        starts = np.append(starts, self.graph.sink if backward else self.graph.source)
         level[starts], queue[: len(starts)] = 0, starts
-        spread(self.graph, room, level, queue, len(starts), False, NONE)
+        spread(self.graph, room, level, queue, len(starts), backward, NONE)
         return level[: self.network.count] != UNSEEN
 
     def own(self, vertex: int) -> int:

@@ -17,15 +17,15 @@ from compopt_gui.engines.flow.certificate import certified_cut
 from compopt_gui.engines.flow.draining import maximum_flow
 from compopt_gui.engines.flow.frame import FlowFrame, cut_fields, flow_result, zero_flow
 from compopt_gui.engines.flow.network import MOST_EXACT, Network
-from compopt_gui.engines.flow.refinement import optimum
+from compopt_gui.engines.flow.refinement import Optimum, optimum
 from compopt_gui.engines.flow.residual import LARGE, Residual
 from compopt_gui.engines.flow.steps import CUT
 from compopt_gui.engines.flow.units import Units, units_of
 
 FlowJob = Job[Any, Any]
-_GRACE = 0.1  # seconds after an interruption for the steps under way and their frame, and
-_RESULT_GRACE = 0.2  # for turning a preflow into a flow
-_FRAME_SPACING = 5e-7  # seconds for each arc, of which making a frame takes about a fortieth
+_GRACE = 0.35  # seconds after an interruption for the steps under way and their frame
+_RESULT_GRACE = 0.2  # of those, for turning a preflow into a flow
+_FRAME_SPACING = 2e-7  # seconds for each arc, of which making a frame takes about a twentieth
 
 
 def is_large(network: Network) -> bool:
@@ -156,7 +156,7 @@ class GraphSolver(Solver[Any, Any]):
         return int(self.state.now[name][0])
 
     def take(self, steps: int) -> int:
-        delayed = _Delayed(self.job.interrupted, _GRACE)
+        delayed = _Delayed(self.job.interrupted, _GRACE - _RESULT_GRACE * self.holds_excess)
 
         def call(work: Callable[[Interrupted], Any]) -> Any:
             return background.call(work, delayed, large=self._large)
@@ -233,7 +233,9 @@ class GraphSolver(Solver[Any, Any]):
         side = self.source_side(room)
         if (cut := certified_cut(network, self.units.capacities, flows, side)) is None:
             raise AssertionError("The flow and the cut do not prove each other optimal.")
-        best = optimum(network, self.units, flows, value, side, cut, interrupted)
+        best = optimum(
+            self.residual, room, self.units, Optimum(flows, value, side, cut), interrupted
+        )
         self._uncertified = None
         fields = cut_fields(best.side, best.cut, network.capacity_of(best.cut), best.value)
         return self._frame(step, "cut", best.flows, fields)
