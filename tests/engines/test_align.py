@@ -4,7 +4,6 @@ import csv
 from dataclasses import replace
 from decimal import Decimal
 from itertools import count
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,13 +14,14 @@ from hypothesis import strategies as st
 
 import compopt_gui as co
 from compopt_gui import api, problems
-from compopt_gui.contract.errors import Cancelled
+from compopt_gui.contract.errors import Cancelled, TimeLimitError
+from compopt_gui.contract.records import same
 from compopt_gui.engines.align import frame as frames
 from compopt_gui.engines.align import matrix as matrices
-from compopt_gui.engines.align import solver as solvers
 from compopt_gui.engines.align.paths import portable, tell_count
 from compopt_gui.examples.align import mutated, random_letters
 from compopt_gui.formats.output import to_json
+from compopt_gui.runs import recorder
 
 PROBLEM = problems.get("align")
 PRINTED_X = (
@@ -253,11 +253,41 @@ def test_stop_is_heeded_while_the_matrix_is_filled():
         run.method.solver(replace(run.job, interrupted=lambda: True))
 
 
-def test_the_time_limit_reaches_the_fill_and_keeps_the_hits_so_far(monkeypatch):
-    monkeypatch.setattr(solvers, "clock", SimpleNamespace(now=count(100, 100).__next__))
-    report = co.example("align", "report")
-    with pytest.raises(co.InputError, match="time limit"):
-        co.solve("align", report, time_limit=50)
-    run = co.solve("align", report, method="local", hits=50, time_limit=750)
-    assert run.result["stopped"] == "time-limit"
-    assert [hit["score"] for hit in run.result["alignments"]] == [44, 42]
+@pytest.mark.parametrize("ending", ["time-limit", "interrupted"])
+def test_an_ending_at_any_poll_keeps_what_was_found_and_can_be_sought(ending, monkeypatch):
+    whole = co.solve("align", co.example("align", "report"), method="local", hits=3)
+    monkeypatch.setattr(recorder, "_EVERY_FRAME_UP_TO", 0)
+    kinds = set()
+    for last in range(1, 50):
+        polls = count(1)
+        if ending == "time-limit":
+            monkeypatch.setattr(recorder, "_Ending", ending_after(last))
+            job = whole.job
+        else:
+            job = replace(whole.job, interrupted=lambda: next(polls) >= last)  # noqa: B023
+        try:
+            run = recorder.record("align", whole.method, job, time_limit=1e9)
+        except (Cancelled, TimeLimitError) as error:
+            assert last == 1 and isinstance(error, Cancelled) == (ending == "interrupted")
+            continue
+        result, hits = run.result, len(run.result["alignments"])
+        assert (result["stopped"], result["score"]) == (ending, 44)
+        assert result["alignments"] == whole.result["alignments"][:hits]
+        assert bool(result["warnings"]) == (hits < 3) and api.summary(run)
+        assert problems.get("align").check(run.instance, job.parameters, result).valid
+        assert run.sentence(run.frame(-1))
+        if run.steps:
+            assert same(run.frame(run.steps // 2), whole.frame(run.steps // 2))
+        kinds.add((hits, bool(run.steps)))
+    assert kinds == {(0, False), (1, False), (2, False), (3, False), (3, True)}
+
+
+def ending_after(polls, plain=recorder._Ending):
+    """An `_Ending` whose time limit comes with that poll."""
+    asked = count(1)
+
+    class Late(plain):
+        def __call__(self):
+            return next(asked) >= polls
+
+    return Late

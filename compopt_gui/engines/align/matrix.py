@@ -19,6 +19,7 @@ from compopt_gui.engines.jit import scalars
 
 MOST_TIES = 500_000  # edges of the graph of optimal alignments
 _HELD = scalars(band=-1, strip=-1, rows=0, bits=0, base=0)
+_TILES_AT_ONCE = 32
 _SPAN = 40_000  # scores across a tile should stay well within 16 bits
 
 
@@ -64,8 +65,9 @@ class Matrix:
         )
         self._bench = self._new_bench(height + 1 if kept else 0)
         for strip in range(strips):
-            heed(self._interrupted)
-            tiles.fill(grid, self._bench, strip, not rules.free_y)
+            for top in range(0, bands, _TILES_AT_ONCE):
+                heed(self._interrupted)
+                tiles.fill(grid, self._bench, strip, not rules.free_y, top, _TILES_AT_ONCE)
         self._last_row = across[bands % len(across), SCORE]
         self._last_column = down[strips % len(down), SCORE]
         self._last_row[0] = 0 if rules.free_x else -scoring.gap(m)
@@ -83,6 +85,7 @@ class Matrix:
         arguments = self.grid, self._bench, self._ends(), self.score, free
         edges = ties.trace(*arguments, MOST_TIES) if every else np.zeros(0)
         whole = bool(len(edges))
+        heed(self._interrupted)
         edges = edges if whole else ties.trace(*arguments, 0)
         return edges[:, : ties.COLUMN + 1].astype(np.int32), whole
 
@@ -116,8 +119,8 @@ class Matrix:
             peaks[:, 0] = grid.down[0, SCORE, rows.start : rows.stop : rows.step]
         window = rows.start, columns.start, rows.step, columns.step
         for strip in _tiles_of(columns, grid.width, len(grid.y)):
-            heed(self._interrupted)
             for band in _tiles_of(rows, grid.height, len(grid.x)):
+                heed(self._interrupted)
                 tiles.survey(grid, self._bench, band, strip, window, peaks)
         return peaks
 
@@ -143,6 +146,7 @@ class Matrix:
         """In order of rows. Past the limit on ties, each tile gives only its first."""
         found, room = [], MOST_TIES + 1
         for band, strip in zip(*(self.grid.peaks == self.score).nonzero(), strict=True):
+            heed(self._interrupted)
             find = partial(ties.find, self.grid, self._bench, band, strip, self.score)
             size = min(find(cells := np.empty((1, 2), np.int64)), room)
             if size > 1:

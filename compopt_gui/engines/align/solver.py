@@ -6,12 +6,16 @@ Needleman and Wunsch (1970), Smith and Waterman (1981), and Gotoh (1982) for aff
 import copy
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, product
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from compopt_gui.contract.errors import Cancelled, InputError, Interrupted
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, Solver
+from compopt_gui.engines import background
 from compopt_gui.engines.align.cells import WAYS
 from compopt_gui.engines.align.frame import AlignmentFrame, AlignmentSheet, blocks_of
 from compopt_gui.engines.align.pair import SequencePair
@@ -30,6 +34,7 @@ if TYPE_CHECKING:
     from compopt_gui.engines.align.matrix import Matrix
 
 _MOST_PAGED = 100_000  # edges of a graph of ties that frames carry
+_LARGE = 20_000_000  # cells: from here on, tracing or counting ties can outlast a poll's 0.1 s
 _TRACEBACK_FRAMES = 120  # kept, however small a share of the steps the traceback is
 
 
@@ -46,46 +51,77 @@ def _strand_for(
     return "-" if wanted == "opposite" else "+"
 
 
+class _Hit(NamedTuple):
+    path: AlignmentPath
+    score: int
+
+
+@dataclass
+class _Found:
+    """What has been worked out so far, in this order. Each part is set only once it is whole."""
+
+    strand: str = "+"
+    matrix: "Matrix | None" = None
+    ties: AlignmentTies | None = None
+    count: int | None = None  # of the optimal alignments, if they can be counted
+    hits: tuple[_Hit, ...] = ()
+    has_every_hit: bool = False
+    peaks: Array | None = None
+
+
 class Aligner(Solver[SequencePair, GlobalParameters]):
-    """A step is a cell, row by row, and after the last cell a move of the traceback."""
+    """A step is a cell, row by row, and after the last cell a move of the traceback.
+
+    Once the matrix is full, an interruption leaves its score, and the hits that were traced.
+    """
 
     state = ()
 
     def __init__(self, job: Job[SequencePair, GlobalParameters], scoring: AlignmentScoring) -> None:
         super().__init__(job)
         pair, given, self._scoring = job.instance, job.parameters, scoring
-        self._ending = "optimal"
-        strand = _strand_for(job, scoring, job.interrupted)
-        self._warnings = scoring.remarks(pair.x + pair.y_on(strand))
-        self._x, self._y = encode(pair.x), encode(pair.y_on(strand))
-        self._matrix = matrix = self._filled(self._x, self._y, kept=given.traceback or job.recorded)
-        self._count: int | None = None
-        ties, hits = None, []
-        if given.traceback and (matrix.score or not given.rules.local):
-            ties = self._ties(matrix)
-            hits = [(ties.path(given.alignment - 1), matrix.score)]
-            try:
-                hits.extend(self._further_hits(hits[0][0], getattr(given, "hits", 1) - 1))
-            except Cancelled:
-                self._ending = "time-limit"
-        elif given.traceback:
-            self._count = 0
-        rows, columns = blocks_of(len(pair.x), len(pair.y))
+        self._blocks = rows, columns = blocks_of(len(pair.x), len(pair.y))
+        found, is_large = _Found(), len(pair.x) * len(pair.y) >= _LARGE
+        with suppress(Cancelled):
+            background.call(partial(self._find, found), job.interrupted, large=is_large)
+        self._found = found = copy.copy(found)
+        if found.matrix is None:
+            raise Cancelled
+        self._matrix, ties = found.matrix, found.ties
         self.sheet = AlignmentSheet(
             pair=pair,
-            strand=strand,
+            strand=found.strand,
             scoring=scoring,
             freedoms=tuple(given.rules),
-            peaks=matrix.peaks(rows, columns) if job.recorded else None,
+            peaks=found.peaks,
             block=(rows.step, columns.step),
-            paths=tuple(path for path, _ in hits),
-            scores=tuple(score for _, score in hits) or (matrix.score,),
-            ties=ties if ties and self._count and len(ties.edges) <= _MOST_PAGED else None,
+            paths=tuple(hit.path for hit in found.hits),
+            scores=tuple(hit.score for hit in found.hits) or (found.matrix.score,),
+            ties=ties if ties and found.count and len(ties.edges) <= _MOST_PAGED else None,
             page=given.alignment - 1,
         )
         self._totals: dict[int, Array] = {}
         lengths = (len(path.moves) for path in self.sheet.paths)
         self._ends = list(accumulate(lengths, initial=len(pair.x) * len(pair.y)))
+
+    def _find(self, found: _Found, interrupted: Interrupted) -> None:
+        job, pair, given = self.job, self.job.instance, self.job.parameters
+        found.strand = _strand_for(job, self._scoring, interrupted)
+        self._warnings = self._scoring.remarks(pair.x + pair.y_on(found.strand))
+        self._x, self._y = encode(pair.x), encode(pair.y_on(found.strand))
+        kept = given.traceback or job.recorded
+        found.matrix = matrix = self._filled(self._x, self._y, interrupted, kept=kept)
+        if given.traceback and (matrix.score or not given.rules.local):
+            ties, count = self._ties(matrix)
+            first = _Hit(ties.path(given.alignment - 1), matrix.score)
+            found.hits, found.ties, found.count = (first,), ties, count
+            for hit in self._further_hits(first.path, getattr(given, "hits", 1) - 1, interrupted):
+                found.hits += (hit,)
+        elif given.traceback:
+            found.count = 0
+        found.has_every_hit = True
+        if job.recorded:
+            found.peaks = matrix.peaks(*self._blocks)
 
     def take(self, steps: int) -> int:
         phase = bisect_left(self._ends, self.steps + 1)
@@ -95,7 +131,7 @@ class Aligner(Solver[SequencePair, GlobalParameters]):
         if self.steps + taken == self._ends[phase]:
             self.landmark = self._ends[phase]
         if self.steps + taken == self._ends[-1]:
-            self.stopped = self._ending
+            self.stopped = "optimal"
         return taken
 
     def fraction(self) -> float:
@@ -134,34 +170,38 @@ class Aligner(Solver[SequencePair, GlobalParameters]):
             warnings.append(f"match and mismatch are not used with {sheet.scoring.name}.")
         elif given.mismatch is not None and given.mismatch > 0:
             warnings.append("mismatch is a score, so this one is a reward. A penalty is negative.")
-        if given.traceback and self._count is None:
+        found = self._found
+        if given.traceback and not found.has_every_hit:
+            left = "further hits were sought" if found.hits else "the alignment was traced back"
+            warnings.append(f"The score is optimal, but the run ended before {left}.")
+        if found.hits and found.count is None:
             warnings.append("The optimal alignments tie in too many places to be counted.")
         return {
             "score": sheet.scoring.value(self._matrix.score),
             "alignments": list(map(sheet.alignment, sheet.paths, sheet.scores)),
-            "optimal_alignments": self._count and portable(self._count),
+            "optimal_alignments": found.count and portable(found.count),
             "strand": sheet.strand,
             "scoring": sheet.scoring.describe(),
             "warnings": warnings,
         }
 
-    def _filled(self, x: Array, y: Array, *, kept: bool) -> "Matrix":
+    def _filled(self, x: Array, y: Array, interrupted: Interrupted, *, kept: bool) -> "Matrix":
         from compopt_gui.engines.align.matrix import Matrix
 
         rules = self.job.parameters.rules
-        return Matrix(x, y, self._scoring, rules, kept=kept, interrupted=self.job.interrupted)
+        return Matrix(x, y, self._scoring, rules, kept=kept, interrupted=interrupted)
 
-    def _ties(self, matrix: "Matrix") -> AlignmentTies:
+    def _ties(self, matrix: "Matrix") -> tuple[AlignmentTies, int | None]:
         edges, whole = matrix.ties()
         corner = None if matrix.rules.local else (len(self._x), len(self._y))
         ties = AlignmentTies(edges=edges, corner=corner)
-        if whole:
-            self._count = ties.count
-        elif self.job.parameters.alignment > 1:
+        if not whole and self.job.parameters.alignment > 1:
             raise InputError("The optimal alignments tie in too many places to be numbered.")
-        return ties
+        return ties, ties.count if whole else None
 
-    def _further_hits(self, hit: AlignmentPath, wanted: int) -> Iterator[tuple[AlignmentPath, int]]:
+    def _further_hits(
+        self, hit: AlignmentPath, wanted: int, interrupted: Interrupted
+    ) -> Iterator[_Hit]:
         """The report's rule: strike out a hit's rows and columns, and fill what is left anew."""
         x, y, scores = self._x, self._y, dict[tuple[tuple[int, int], ...], int]()
         rows, columns = [(0, len(x))], [(0, len(y))]
@@ -172,15 +212,15 @@ class Aligner(Solver[SequencePair, GlobalParameters]):
             for down, across in regions:
                 if (down, across) not in scores:
                     part = x[slice(*down)], y[slice(*across)]
-                    scores[down, across] = self._filled(*part, kept=False).score
+                    scores[down, across] = self._filled(*part, interrupted, kept=False).score
             best = max(regions, key=scores.__getitem__, default=None)
             if best is None or not scores[best]:
                 return
-            matrix = self._filled(x[slice(*best[0])], y[slice(*best[1])], kept=True)
+            matrix = self._filled(x[slice(*best[0])], y[slice(*best[1])], interrupted, kept=True)
             path = AlignmentTies(edges=matrix.ties(every=False)[0], corner=None).path(0)
             row, column = path.row + best[0][0], path.column + best[1][0]
             hit = AlignmentPath(row=row, column=column, moves=path.moves)
-            yield hit, matrix.score
+            yield _Hit(hit, matrix.score)
 
     def _cell(self) -> dict[str, Any]:
         sheet = self.sheet

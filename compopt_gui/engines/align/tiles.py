@@ -200,15 +200,15 @@ def sweep(
 
 
 @kernel
-def fill(grid: Grid, bench: Bench, strip: int, top_costs: bool) -> None:
-    """Fill a strip from top to bottom, once those before it are done."""
+def fill(grid: Grid, bench: Bench, strip: int, top_costs: bool, top: int, bands: int) -> None:
+    """Fill so many tiles of a strip from band `top` down, once those before and above are done."""
     first = strip * grid.width
-    for j in range(first, min(first + grid.width, len(grid.y)) + 1):
+    for j in range(first, min(first + grid.width, len(grid.y)) + 1 if top == 0 else first):
         score = -grid.gap_open - (j - 1) * grid.gap_extend if top_costs and j else 0
         if j > first or not j:
             grid.across[0, SCORE, j], grid.across[0, GAP, j] = score, score - grid.gap_open
         grid.down[(strip + 1) % len(grid.down), SCORE, 0] = score
-    for band in range(len(grid.peaks)):
+    for band in range(top, min(top + bands, len(grid.peaks))):
         rows = min(grid.height, len(grid.x) - band * grid.height)
         grid.peaks[band, strip] = sweep(grid, bench, band, strip, rows, _ZERO, _ZERO)
 
