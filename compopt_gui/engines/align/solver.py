@@ -54,6 +54,7 @@ def _strand_for(
 class _Hit(NamedTuple):
     path: AlignmentPath
     score: int
+    entry: dict[str, Any]  # of the result's `alignments`
 
 
 @dataclass
@@ -79,30 +80,33 @@ class Aligner(Solver[SequencePair, GlobalParameters]):
 
     def __init__(self, job: Job[SequencePair, GlobalParameters], scoring: AlignmentScoring) -> None:
         super().__init__(job)
-        pair, given, self._scoring = job.instance, job.parameters, scoring
-        self._blocks = rows, columns = blocks_of(len(pair.x), len(pair.y))
+        pair, self._scoring = job.instance, scoring
+        self._blocks = blocks_of(len(pair.x), len(pair.y))
+        self._totals: dict[int, Array] = {}
         found, is_large = _Found(), len(pair.x) * len(pair.y) >= _LARGE
         with suppress(Cancelled):
             background.call(partial(self._find, found), job.interrupted, large=is_large)
         self._found = found = copy.copy(found)
         if found.matrix is None:
             raise Cancelled
-        self._matrix, ties = found.matrix, found.ties
-        self.sheet = AlignmentSheet(
-            pair=pair,
+        self._matrix, self.sheet = found.matrix, self._sheet(found, found.matrix.score)
+        lengths = (len(path.moves) for path in self.sheet.paths)
+        self._ends = list(accumulate(lengths, initial=len(pair.x) * len(pair.y)))
+
+    def _sheet(self, found: _Found, best: int) -> AlignmentSheet:
+        given, ties, (rows, columns) = self.job.parameters, found.ties, self._blocks
+        return AlignmentSheet(
+            pair=self.job.instance,
             strand=found.strand,
-            scoring=scoring,
+            scoring=self._scoring,
             freedoms=tuple(given.rules),
             peaks=found.peaks,
             block=(rows.step, columns.step),
             paths=tuple(hit.path for hit in found.hits),
-            scores=tuple(hit.score for hit in found.hits) or (found.matrix.score,),
+            scores=tuple(hit.score for hit in found.hits) or (best,),
             ties=ties if ties and found.count and len(ties.edges) <= _MOST_PAGED else None,
             page=given.alignment - 1,
         )
-        self._totals: dict[int, Array] = {}
-        lengths = (len(path.moves) for path in self.sheet.paths)
-        self._ends = list(accumulate(lengths, initial=len(pair.x) * len(pair.y)))
 
     def _find(self, found: _Found, interrupted: Interrupted) -> None:
         job, pair, given = self.job, self.job.instance, self.job.parameters
@@ -112,16 +116,27 @@ class Aligner(Solver[SequencePair, GlobalParameters]):
         kept = given.traceback or job.recorded
         found.matrix = matrix = self._filled(self._x, self._y, interrupted, kept=kept)
         if given.traceback and (matrix.score or not given.rules.local):
-            ties, count = self._ties(matrix)
-            first = _Hit(ties.path(given.alignment - 1), matrix.score)
-            found.hits, found.ties, found.count = (first,), ties, count
-            for hit in self._further_hits(first.path, getattr(given, "hits", 1) - 1, interrupted):
-                found.hits += (hit,)
+            sheet, (ties, count) = self._sheet(found, matrix.score), self._ties(matrix)
+            path = ties.path(given.alignment - 1)
+            first = _Hit(path, matrix.score, sheet.alignment(path, matrix.score))
+            found.ties, found.count, found.hits = ties, count, (first,)
+            further = self._further_hits(path, getattr(given, "hits", 1) - 1, interrupted)
+            for path, score in further:
+                found.hits += (_Hit(path, score, sheet.alignment(path, score)),)
         elif given.traceback:
             found.count = 0
         found.has_every_hit = True
         if job.recorded:
             found.peaks = matrix.peaks(*self._blocks)
+            sheet = self._sheet(found, matrix.score)
+            for hit in range(len(sheet.paths)):
+                self._totals_of(sheet, hit)
+
+    def _totals_of(self, sheet: AlignmentSheet, hit: int) -> Array:
+        if hit not in self._totals:
+            columns = columns_of(sheet.paths[hit], sheet.x, sheet.y, sheet.scoring)
+            self._totals[hit] = sheet.paths[hit].totals(columns, sheet.scoring, sheet.rules)
+        return self._totals[hit]
 
     def take(self, steps: int) -> int:
         phase = bisect_left(self._ends, self.steps + 1)
@@ -178,7 +193,7 @@ class Aligner(Solver[SequencePair, GlobalParameters]):
             warnings.append("The optimal alignments tie in too many places to be counted.")
         return {
             "score": sheet.scoring.value(self._matrix.score),
-            "alignments": list(map(sheet.alignment, sheet.paths, sheet.scores)),
+            "alignments": [dict(hit.entry) for hit in found.hits],
             "optimal_alignments": found.count and portable(found.count),
             "strand": sheet.strand,
             "scoring": sheet.scoring.describe(),
@@ -201,7 +216,7 @@ class Aligner(Solver[SequencePair, GlobalParameters]):
 
     def _further_hits(
         self, hit: AlignmentPath, wanted: int, interrupted: Interrupted
-    ) -> Iterator[_Hit]:
+    ) -> Iterator[tuple[AlignmentPath, int]]:
         """The report's rule: strike out a hit's rows and columns, and fill what is left anew."""
         x, y, scores = self._x, self._y, dict[tuple[tuple[int, int], ...], int]()
         rows, columns = [(0, len(x))], [(0, len(y))]
@@ -220,7 +235,7 @@ class Aligner(Solver[SequencePair, GlobalParameters]):
             path = AlignmentTies(edges=matrix.ties(every=False)[0], corner=None).path(0)
             row, column = path.row + best[0][0], path.column + best[1][0]
             hit = AlignmentPath(row=row, column=column, moves=path.moves)
-            yield _Hit(hit, matrix.score)
+            yield hit, matrix.score
 
     def _cell(self) -> dict[str, Any]:
         sheet = self.sheet
@@ -240,11 +255,8 @@ class Aligner(Solver[SequencePair, GlobalParameters]):
         path, traced = sheet.paths[hit], self.steps - self._ends[hit]
         if not self.job.recorded and traced == len(path.moves):
             return {"event": "done", "cell": (path.row, path.column), "hit": hit, "traced": traced}
-        if hit not in self._totals:
-            columns = columns_of(path, sheet.x, sheet.y, sheet.scoring)
-            self._totals[hit] = path.totals(columns, sheet.scoring, sheet.rules)
         move, (reached, (i, j)) = path.moves[-traced], path.cells[-traced - 1 :][:2].tolist()
-        before, here = self._totals[hit][-traced - 1 :][:2].tolist()
+        before, here = self._totals_of(sheet, hit)[-traced - 1 :][:2].tolist()
         numbers = {
             "i": i,
             "j": j,
