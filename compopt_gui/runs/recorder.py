@@ -174,16 +174,19 @@ class _Recorder:
         began, solver, recording = perf_counter(), self.solver, self.run.recording
         if recording.kept and self.run.steps == solver.steps:
             return
-        if not solver.job.recorded:  # its first and last frames need no budget
-            recording.kept.append(Kept(solver.frame(), self.seconds))
+        frame = solver.frame()
+        if recording.kept and self.run.steps == frame.step:  # interrupted, it went back to this one
             return
-        checkpoint = None
+        if not solver.job.recorded:  # its first and last frames need no budget
+            recording.kept.append(Kept(frame, self.seconds))
+            return
+        checkpoint, framed = None, perf_counter()
         if self.seconds >= self._next_checkpoint:
             checkpoint = solver.checkpoint()
             # A copy is worth making only once running again from the last would take longer.
-            self._next_checkpoint = self.seconds + min(5 * (perf_counter() - began), 0.05)
+            self._next_checkpoint = self.seconds + min(5 * (perf_counter() - framed), 0.05)
         pinned = solver.steps == solver.landmark
-        recording.add(Kept(solver.frame(), self.seconds, checkpoint, pinned))
+        recording.add(Kept(frame, self.seconds, checkpoint, pinned))
         self._cost = perf_counter() - began
         self._spent += self._cost
 
