@@ -165,11 +165,12 @@ def test_a_large_network_gives_a_true_prefix_wherever_it_is_abandoned(method, mo
     monkeypatch.setattr(residual, "LARGE", 4)
     monkeypatch.setattr(graph_solver, "LARGE", 4)
     monkeypatch.setattr(graph_solver, "_GRACE", -1)
-    for stop_at in range(0, 1000, 3):
+    for stop_at in range(1000):
         polls = itertools.count()
         job = replace(whole.job, interrupted=lambda: next(polls) >= stop_at)  # noqa: B023
         run = recorder.record("flow", whole.method, job)
         assert check(run.instance, None, run.result).valid
+        assert (np.diff([kept.frame.step for kept in run.recording.kept]) > 0).all()
         assert all(same(run.frame(k), whole.frame(k)) for k in range(1, run.steps + 1))
         if run.result["certified"]:
             break

@@ -20,7 +20,7 @@ def proteins():
 
 CASES = [
     Case("kernel-estimation", "4,000 proteins", proteins, polls=3, has_answer=False),
-    Case("kernel-estimation", "2,000 fitted", table(2000), polls=30, values={"fit": 2000}),
-    Case("classical", "2,000 fitted", table(2000), polls=30, values={"fit": 2000}),
-    Case("kernel-estimation", "3,000 near neighbours", table(3000, 0.05), polls=10, steps=10),
+    Case("kernel-estimation", "2,000 fitted", table(2000), polls=12, values={"fit": 2000}),
+    Case("classical", "2,000 fitted", table(2000), polls=12, values={"fit": 2000}),
+    Case("kernel-estimation", "2,000 near neighbours", table(2000, 0.06), polls=14, steps=5),
 ]

@@ -59,7 +59,8 @@ def survey(job: Job[Objects, Any]) -> Survey:
             heed(interrupted)
             return found._replace(connectivity=connectivity, is_local=found.pairs.are_local())
 
-    found = background.call(draw, job.interrupted, large=_is_large(job))
+    is_slow = job.instance.count > MOST_FITTED or (job.parameters.buddies and _is_large(job))
+    found = background.call(draw, job.interrupted, large=bool(is_slow))
     with suppress(Cancelled):
         if not found.is_sparse:
             return background.call(measure, job.interrupted, large=_is_large(job))

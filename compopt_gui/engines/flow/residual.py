@@ -256,7 +256,7 @@ class Residual:
     def reach(self, room: Array, *, backward: bool = False) -> Array:
         """Which vertices the source reaches; or `backward`, which reach the sink."""
         level, queue = np.full(self.count, UNSEEN, np.int32), np.empty(self.count, np.uint32)
-        starts = self.slots[:0]
+        starts: Array = self.slots[:0]
         if self.folded:
             starts = np.flatnonzero(self.terminal_room(room)[int(backward)] > 0)
         starts = np.append(starts, self.graph.sink if backward else self.graph.source)

@@ -156,7 +156,7 @@ class GraphSolver(Solver[Any, Any]):
         return int(self.state.now[name][0])
 
     def take(self, steps: int) -> int:
-        delayed = _Delayed(self.job.interrupted, _GRACE - _RESULT_GRACE * self.holds_excess)
+        delayed = self._delayed()
 
         def call(work: Callable[[Interrupted], Any]) -> Any:
             return background.call(work, delayed, large=self._large)
@@ -175,9 +175,16 @@ class GraphSolver(Solver[Any, Any]):
                 self._keep(call(lambda _: self._step_frame(step)))
                 self._is_frozen = delayed.has_begun()
         except Cancelled:
-            self.steps, self._is_frozen = self._newest.step, True
+            self._go_back()
             return 0
         return taken
+
+    def _delayed(self) -> _Delayed:
+        return _Delayed(self.job.interrupted, _GRACE - _RESULT_GRACE * self.holds_excess)
+
+    def _go_back(self) -> FlowFrame:
+        self.steps, self._is_frozen = self._newest.step, True
+        return self._newest
 
     def _work_through(self, steps: int, interrupted: Interrupted) -> int:
         taken = self.work(steps)
@@ -210,7 +217,15 @@ class GraphSolver(Solver[Any, Any]):
         if self._is_frozen:
             return self._newest
         if self.now("event") != CUT:
-            return self._keep(self._step_frame(self.steps))
+            step, delayed = self.steps, self._delayed()
+            try:
+                frame = background.call(
+                    lambda _: self._step_frame(step), delayed, large=self._large
+                )
+            except Cancelled:
+                return self._go_back()
+            self._is_frozen = self._large and delayed.has_begun()
+            return self._keep(frame)
         if self._last is None or self._last.step != self.steps:
             self._last = self._cut_frame(self.steps, never)
         return self._last
