@@ -204,10 +204,10 @@ class Unfolder(_WithLadder):
         self.event, layout = "stress", fit.current
         if fit.converged or fit.steps == given.iterations:
             self.ending = "converged" if fit.converged else "iteration-limit"
-            self.event, layout = "unfolded", fit.best
-        if fit.best is fit.current or fit.current.settled:
-            self._best = self._kernel_of(fit.best.points * fit.unit)
-        self.show(self._best if layout is fit.best else self._kernel_of(layout.points * fit.unit))
+            self.event, layout = "unfolded", fit.answer
+        if fit.answer is fit.current or fit.current.settled or self.ending:
+            self._best = self._kernel_of(fit.answer.points * fit.unit)
+        self.show(self._best if layout is fit.answer else self._kernel_of(layout.points * fit.unit))
         if self.ending:
             self.spectra[self.penalty] = self._best.eigenvalues
         self.notable += layout.settled
@@ -259,9 +259,7 @@ def _sentence(objects: Objects, frame: EmbeddingFrame) -> str:
         return tell_shared(objects, frame)
     n, values = frame.numbers, frame.values
     if frame.event in ("stress", "unfolded"):
-        fit = (
-            f"in {count(n['rank'], 'dimension')}, a distance is typically {percent(n['error'])} off"
-        )
+        fit = f"in {count(n['rank'], 'dimension')}, the typical residual is {percent(n['error'])}"
         if frame.event == "stress":
             return f"After this Gauss-Newton step {fit}."
         return f"This is the best fit that was found: {fit}."
@@ -303,10 +301,8 @@ KERNEL_ESTIMATION = Method(
         Line("  X, y ← 2K − W, pulled towards the data", _EVERY_STEP),
         Line("  W ← W + X − K, extrapolated", _EVERY_STEP),
         Line("  every 5th step: a lower bound from y", "certified"),
-        Line("  or, where that crawls: a Newton step", "newton"),
-        Line("until the bounds meet", "converged iteration-limit"),
-        Line("or, for few or near pairs: raise the rank", "stress"),
-        Line("  while that lowers the stress", "stress unfolded"),
+        Line("  or else a Newton or Gauss-Newton step", "newton stress"),
+        Line("until the bounds meet, or stress settles", "converged iteration-limit unfolded"),
         Line("if asked, fit again at each larger λ", "ladder"),
         PLACING,
     ),

@@ -85,7 +85,7 @@ def _thinned(size: int, pairs: Array) -> Array:
 
 
 class Stress:
-    """A fit in progress. `best` is the layout to report, and `current` the one being improved."""
+    """A fit in progress. `best` is the layout to beat, and `current` the one being improved."""
 
     def __init__(
         self,
@@ -136,6 +136,12 @@ class Stress:
             rank = self.best.rank
             self.converged |= rank == self._most_rank or self.best.loss < _EXACT
             self.converged |= self._redundancy(rank) <= 0
+
+    @property
+    def answer(self) -> Layout:
+        """The layout to report, which need not have settled if `best` is poor."""
+        is_ahead = not self.converged and self.best.error > _POOR and self._is_needed(self.current)
+        return self.current if is_ahead else self.best
 
     def _is_needed(self, higher: Layout) -> bool:
         """Whether a further dimension fits better than it would by its freedom alone."""
