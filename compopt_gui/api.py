@@ -16,6 +16,7 @@ from compopt_gui.contract.method import Method
 from compopt_gui.contract.parameters import Parameters, option
 from compopt_gui.contract.solver import Frame, Job
 from compopt_gui.contract.wording import duration
+from compopt_gui.engines import background
 from compopt_gui.formats.inputs import Input
 from compopt_gui.formats.output import replacing
 from compopt_gui.formats.overwriting import guarding, note_read
@@ -87,6 +88,11 @@ def warm_up(problem: Problem, method: Method, interrupted: Interrupted = never) 
         interrupted=lambda: interrupted() or (bool(reports) and clock.now() > reports[0] + 0.05),
         report=lambda _: reports.append(clock.now()),
     )
+
+
+def has_abandoned_work() -> bool:
+    """Whether a stopped run has left a long call going, which Python would wait for at its exit."""
+    return background.is_running()
 
 
 def find_method(problem: str, method: str) -> Method:

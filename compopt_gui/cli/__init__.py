@@ -9,6 +9,7 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import import_module
 
+from compopt_gui import api
 from compopt_gui.cli import streams
 from compopt_gui.contract import COMMAND, __version__
 from compopt_gui.contract.errors import InputError
@@ -32,7 +33,18 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    given = list(sys.argv[1:] if arguments is None else arguments)
+    """Run a command. Without `arguments` it is the process's own, and so may end the process."""
+    if arguments is not None:
+        return _run(list(arguments))
+    status = _run(sys.argv[1:])
+    if api.has_abandoned_work():  # a stopped run's last long call, which can take many seconds
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(status)
+    return status
+
+
+def _run(given: list[str]) -> int:
     streams.write_all_characters()
     try:
         if given and given[0] in COMMANDS:

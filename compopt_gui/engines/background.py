@@ -5,11 +5,11 @@ This is for one call of LAPACK or of a kernel on data that is too large to send 
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextvars import copy_context
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from compopt_gui.contract.errors import Cancelled, Interrupted, heed
+from compopt_gui.contract.errors import Interrupted, heed
 
 ResultT = TypeVar("ResultT")
 _POLL_SECONDS = 0.02
@@ -26,13 +26,39 @@ def call(
     if not large:
         return work(interrupted)
     heed(interrupted)
-    abandoned, pool = threading.Event(), ThreadPoolExecutor(1)
-    outcome = pool.submit(copy_context().run, work, abandoned.is_set)
+    abandoned = threading.Event()
     try:
-        while not wait([outcome], _POLL_SECONDS).done:
-            if interrupted():
-                raise Cancelled
+        return result_of(start(work, abandoned.is_set), lambda: heed(interrupted))
     finally:
         abandoned.set()
-        pool.shutdown(wait=False)
+
+
+def start(
+    function: Callable[..., ResultT], *arguments: Any, daemon: bool = False
+) -> "Future[ResultT]":
+    """Call a function on a thread of its own.
+
+    Python does not wait for a `daemon` at its exit, and OpenBLAS can hang if one is inside it then.
+    """
+    outcome: Future[ResultT] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(function(*arguments))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(run,), name=__name__, daemon=daemon).start()
+    return outcome
+
+
+def is_running() -> bool:
+    """Whether there is abandoned work that Python would wait for at its exit."""
+    return any(one.name == __name__ and not one.daemon for one in threading.enumerate())
+
+
+def result_of(outcome: "Future[ResultT]", poll: Callable[[], object]) -> ResultT:
+    """Wait for a result, and meanwhile call `poll`, which may raise `Cancelled`."""
+    while not wait([outcome], _POLL_SECONDS).done:
+        poll()
     return outcome.result()

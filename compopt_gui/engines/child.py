@@ -18,11 +18,12 @@ from queue import SimpleQueue
 from typing import Any, BinaryIO, TypeVar
 
 from compopt_gui.contract.errors import Interrupted, heed
+from compopt_gui.engines.background import result_of, start
 
 ResultT = TypeVar("ResultT")
 FLAG = "--child"  # tells a packaged app to `serve`
 _STD_INPUT_HANDLE = -10
-_READER_SECONDS = 0.2
+_REPLY_SECONDS = 0.2
 
 
 class Child:
@@ -40,7 +41,7 @@ class Child:
             [sys.executable, *arguments], stdin=pipe, stdout=pipe, creationflags=flags
         )
         self._unread = 0  # replies
-        self._reader: threading.Thread | None = None
+        self._reply: Future[tuple[bool, Any]] | None = None
         if sys.platform != "win32" and background:
             self.send(os.nice, 19)
 
@@ -56,18 +57,12 @@ class Child:
         self, function: Callable[..., ResultT], *arguments: Any, interrupted: Interrupted
     ) -> ResultT:
         """Return `function(*arguments)`. If interrupted, end the process and raise `Cancelled`."""
-        reply: Future[tuple[bool, Any]] = Future()
-        self._reader = threading.Thread(
-            target=self._exchange, args=(function, arguments, reply), daemon=True
-        )
-        self._reader.start()
+        self._reply = start(self._exchange, function, arguments, daemon=True)
         try:
-            while not wait([reply], timeout=0.02).done:
-                heed(interrupted)
+            succeeded, value = result_of(self._reply, lambda: heed(interrupted))
         except BaseException:
             self._process.kill()
             raise
-        succeeded, value = reply.result()
         if not succeeded:
             raise value
         return value
@@ -76,26 +71,18 @@ class Child:
         """End the process. A third one may have inherited the pipe, so its end is not awaited."""
         self._process.kill()
         self._process.wait()
-        if self._reader is not None:
-            self._reader.join(_READER_SECONDS)
-        if self._reader is None or not self._reader.is_alive():
+        if self._reply is None or wait([self._reply], _REPLY_SECONDS).done:
             with suppress(OSError), self._process:  # closes the pipes
                 pass
 
-    def _exchange(
-        self, function: Callable[..., Any], arguments: Any, reply: "Future[tuple[bool, Any]]"
-    ) -> None:
+    def _exchange(self, function: Callable[..., Any], arguments: Any) -> tuple[bool, Any]:
         assert self._process.stdout
-        try:
-            self.send(function, *arguments)
+        self.send(function, *arguments)
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
             replies = [pickle.load(self._process.stdout) for _ in range(self._unread)]
             self._unread = 0
-            reply.set_result(replies[-1])
-        except (EOFError, OSError, pickle.UnpicklingError):
-            cause = "A helper process ended early; it may have run out of memory."
-            reply.set_exception(RuntimeError(cause))
-        except Exception as error:  # the call cannot be pickled
-            reply.set_exception(error)
+            return replies[-1]
+        return False, RuntimeError("A helper process ended early; it may have run out of memory.")
 
 
 def call(

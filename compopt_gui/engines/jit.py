@@ -15,6 +15,7 @@ import numpy as np
 from compopt_gui.contract import clock
 from compopt_gui.contract.errors import Cancelled
 from compopt_gui.contract.records import Array
+from compopt_gui.engines import background
 from compopt_gui.engines.compiling import cache, helpers
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ class Kernel:
         request = helpers.current.submit(name, self.build, signature)
         compiler.start()  # meanwhile
         try:
-            return helpers.result_of(request)
+            return background.result_of(request, helpers.while_waiting.get())
         except Cancelled:
             raise
         except Exception:

@@ -7,7 +7,7 @@ for no more than its own input needs.
 import gc
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from time import perf_counter
@@ -110,12 +110,6 @@ def in_use() -> Iterator[Helpers]:
     finally:
         ending, current = current, earlier
         ending.close()
-
-
-def result_of(request: "Future[Any]") -> Any:
-    while not wait([request], timeout=0.02).done:
-        while_waiting.get()()
-    return request.result()
 
 
 def _start() -> None:
