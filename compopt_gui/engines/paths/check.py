@@ -1,4 +1,4 @@
-"""Is this the solution at that value of the parameter? Each test is the plain KKT conditions."""
+"""Is this the solution at that value of the parameter? Each test is of the KKT conditions."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -8,6 +8,8 @@ import numpy as np
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.verdict import Verdict
 from compopt_gui.contract.wording import number
+from compopt_gui.engines.paths.design import UNIT_ROUNDOFF, Design
+from compopt_gui.engines.paths.descent import Descent
 from compopt_gui.engines.paths.formulation import Scaled
 from compopt_gui.engines.paths.huber import HuberParameters
 from compopt_gui.engines.paths.instances import Observations, ParametricProgram
@@ -59,85 +61,95 @@ def check(instance: Any, parameters: Any, answer: Mapping[str, Any]) -> Verdict:
     return Verdict(True, objective)
 
 
-def _scales(columns: Array, given: Any) -> Array:
-    return Scaled.of(columns, centre=True, scale=given.standardize).scales
+class _Fit:
+    """A table as a regression scales it. Misses are measured beyond the residuals' rounding."""
 
+    def __init__(self, table: Observations, given: Any, *, scale_targets: bool = False) -> None:
+        self._table, self._centred = table, given.intercept
+        self.x = Scaled.of(table.features, centre=given.intercept, scale=given.standardize)
+        self.y = Scaled.of(table.targets, centre=given.intercept, scale=scale_targets)
+        self.design = Design.of(self.x, centred=given.intercept)
+        self.size = float(np.linalg.norm(self.y.values)) or 1.0
 
-def _imbalance(table: Observations, given: Any, forces: Array, size: float) -> tuple[Array, float]:
-    """X'forces for the centred columns, and how far the forces fail to cancel, over `size`."""
-    columns = Scaled.of(table.features, centre=given.intercept, scale=False).values
-    level = np.abs(forces.sum(axis=0)).max() / np.sqrt(len(forces)) if given.intercept else 0
-    return columns.T @ forces, level / size
+    def scaled(self, solution: Array) -> Array:
+        return solution.reshape(len(self.x.scales), -1) * self.x.scales[:, None] / self.y.scales
 
+    def residuals(self, solution: Array, intercept: Array) -> tuple[Array, float]:
+        """Return them, and a bound on the length of their rounding error."""
+        table, scales = self._table, self.y.scales
+        fitted = table.features @ solution.reshape(-1, len(scales)) + intercept
+        own = UNIT_ROUNDOFF * float(np.linalg.norm(table.targets / scales))
+        # No path is given that has more, and vast coefficients must not excuse themselves.
+        error = min(self.design.fit_error(self.scaled(solution)), 0.02 * self.size)
+        return (table.targets - fitted) / scales, 4 * (error + own)
 
-def _spread(columns: Array, given: Any) -> Array:
-    """The columns' lengths, with 1 for none."""
-    lengths = np.linalg.norm(Scaled.of(columns, centre=given.intercept, scale=False).values, axis=0)
-    return np.where(lengths > 0, lengths, 1)
+    def level(self, residuals: Array) -> float:
+        """The length of what the intercept should have taken up."""
+        return float(np.abs(residuals.sum(axis=0)).max() / np.sqrt(len(residuals)) * self._centred)
 
 
 def _lasso(table: Observations, given: LassoParameters) -> tuple[Test, int]:
-    scales, lengths = _scales(table.features, given), _spread(table.features, given)
-    size = float(_spread(table.targets, given)[0])
+    fit = _Fit(table, given)
+    descent = Descent(fit.design, fit.y.values, nonnegative=given.nonnegative)
 
-    def test(value: float, b: Array, intercept: Array) -> tuple[float, float]:
-        residuals = table.targets[:, 0] - table.features @ b - intercept
-        pulls, level = _imbalance(table, given, residuals, size)
-        idle = (pulls if given.nonnegative else np.abs(pulls)) - value * scales
-        misses = (
-            np.where(b != 0, np.abs(pulls - value * scales * np.sign(b)), idle) / lengths / size
-        )
-        negative = given.nonnegative and b.min() < 0
-        objective = residuals @ residuals / 2 + value * np.abs(b) @ scales
-        return float(objective), max(misses.max(), level, float(negative))
+    def test(value: float, solution: Array, intercept: Array) -> tuple[float, float]:
+        (residuals, error), b = fit.residuals(solution, intercept), fit.scaled(solution)[:, 0]
+        pulls = residuals[:, 0] @ fit.x.values
+        idle = (pulls if given.nonnegative else np.abs(pulls)) - value
+        misses = np.where(b != 0, np.abs(pulls - value * np.sign(b)), idle) / fit.design.lengths
+        miss = (max(misses.max(), fit.level(residuals)) - error) / fit.size
+        miss = max(miss, float(given.nonnegative and b.min() < 0))
+        objective = float(np.vdot(residuals, residuals) / 2 + value * np.abs(b).sum())
+        return objective, descent.gain(b[:, None], penalty=value) if miss <= _TOLERANCE else miss
 
-    return test, len(scales)
+    return test, len(fit.x.scales)
 
 
 def _multi_lasso(table: Observations, given: MultiLassoParameters) -> tuple[Test, int]:
-    across, down = _scales(table.targets, given), _scales(table.features, given)[:, None]
-    size = float(np.linalg.norm(_spread(table.targets, given) / across))
-    longest = float((_spread(table.features, given) / down[:, 0]).max())
+    fit = _Fit(table, given, scale_targets=given.standardize)
+    descent, targets = Descent(fit.design, fit.y.values), len(fit.y.scales)
+    longest = float(np.minimum(fit.design.lengths, fit.design.magnitudes).max()) or 1.0
 
     def test(value: float, solution: Array, intercept: Array) -> tuple[float, float]:
-        w = solution.reshape(len(down), -1)
-        residuals = (table.targets - table.features @ w - intercept) / across
-        pulls, level = _imbalance(table, given, residuals, size)
-        pulls, w = pulls / down, w * down / across
-        reach = value + size / longest
-        gap = value * np.abs(pulls).sum(axis=1).max() - np.vdot(pulls, w)
-        over = np.abs(w).max(axis=1).sum() - value
-        miss = max(gap / (reach * longest * size), over / reach, level)
-        return float(np.square(residuals).sum()), miss
+        (residuals, error), w = fit.residuals(solution, intercept), fit.scaled(solution)
+        pulls, reach = fit.x.values.T @ residuals, value + fit.size / longest
+        slack = value * np.abs(pulls).sum(axis=1).max() - np.vdot(pulls, w)
+        miss = (max(slack / (reach * longest), fit.level(residuals)) - targets * error) / fit.size
+        miss = max(miss, (np.abs(w).max(axis=1).sum() - value) / reach)
+        squares = float(np.square(residuals).sum())
+        return squares, descent.gain(w, bound=value) if miss <= _TOLERANCE else miss
 
-    return test, len(down) * len(across)
+    return test, len(fit.x.scales) * targets
 
 
 def _huber(table: Observations, given: HuberParameters) -> tuple[Test, int]:
-    lengths, noise = _spread(table.features, given), 1e-9 * np.abs(table.targets).max()
+    """The forces must balance along an orthonormal basis, however ill-conditioned X is."""
+    fit, rows = _Fit(table, given), len(table.targets)
+    spectrum = fit.design.spectrum()
+    basis = np.vstack([spectrum.basis, np.full(rows, given.intercept / np.sqrt(rows))])
+    tilt = 0.1 / spectrum.margins.min(initial=np.inf)  # of the basis, by the rounding of X
+    noise = 1e-9 * np.abs(fit.y.values).max()
 
     def test(value: float, b: Array, intercept: Array) -> tuple[float, float]:
-        residuals = table.targets[:, 0] - table.features @ b - intercept
+        residuals, error = fit.residuals(b, intercept)
+        residuals = residuals[:, 0]
         within = np.clip(residuals, -value, value)
-        forces = within if value else _l1_forces(table, given, residuals, noise)
-        size = np.sqrt(len(forces)) * (np.abs(forces).max() + 1e3 * noise * bool(value)) or 1.0
-        pulls, level = _imbalance(table, given, forces, size)
-        objective = within @ (residuals - within / 2)
-        return float(objective), max(np.abs(pulls / lengths).max() / size, level)
+        forces = within if value else _l1_forces(basis, residuals, noise + error)
+        size = np.sqrt(rows) * (np.abs(forces).max() + 1e3 * noise * bool(value)) or 1.0
+        misses = (np.abs(basis @ forces) - error * bool(value)) / size - tilt
+        return float(within @ (residuals - within / 2)), float(misses.max())
 
-    return test, len(lengths)
+    return test, len(fit.x.scales)
 
 
-def _l1_forces(table: Observations, given: Any, residuals: Array, noise: float) -> Array:
+def _l1_forces(basis: Array, residuals: Array, noise: float) -> Array:
     """The residuals' signs, where rows that are fitted exactly pull as best balances the rest."""
     from scipy.optimize import lsq_linear
 
-    columns = Scaled.of(table.features, centre=given.intercept, scale=True).values
-    columns = np.column_stack([columns, np.full(len(columns), float(given.intercept))])
     exact = np.abs(residuals) <= noise
     forces = np.where(exact, 0, np.sign(residuals))
     if exact.any():
-        forces[exact] = lsq_linear(columns[exact].T, -forces @ columns, (-1, 1), "bvls", 1e-14).x
+        forces[exact] = lsq_linear(basis[:, exact], -basis @ forces, (-1, 1), "bvls", 1e-14).x
     return forces
 
 

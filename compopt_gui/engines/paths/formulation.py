@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from compopt_gui.contract.errors import Interrupted, never
 from compopt_gui.contract.parameters import Parameters, option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
 from compopt_gui.engines.paths.frame import Terms
 from compopt_gui.engines.paths.instances import Observations
 from compopt_gui.engines.paths.route import Route, blend
+from compopt_gui.engines.qp.interruptible import blocks
 
 if TYPE_CHECKING:
     from compopt_gui.engines.qp.interior_point import InteriorPoint, Iterate
@@ -20,6 +22,7 @@ Landing = tuple["InteriorPoint", Callable[["Iterate"], tuple[Array, Array]]]
 NO_INTERCEPT = np.zeros(0)
 _FIRST_NUMBERS = 4_000_000
 ROUNDING = 1e-11  # of a quantity's natural size
+DATA_ROUNDING = 4e-15  # of a number that was written with 15 digits
 
 
 def at_option(symbol: str, **details: Any) -> Any:
@@ -66,6 +69,8 @@ class Formulation(ABC):
     series: ClassVar[dict[str, str]] = {}  # result keys, by the names in `Knot.numbers`
     size: int  # variables and constraints of the program that `landing` poses
     before: Array  # the items' states before the first knot, once that is known
+    suits_interior_point = True  # until the path proves too ill-conditioned for it
+    unresolved = ""  # why rounding ended the path early, and what the user can do; if it did
 
     def __init__(self, job: Job[Any, Any]) -> None:
         self.job = job
@@ -83,6 +88,9 @@ class Formulation(ABC):
         """How many solutions of this width to make room for at first; more cost a copy."""
         return min(8 * len(self.before) + 16, _FIRST_NUMBERS // width + 1)
 
+    def complete(self, result: Result, route: Route) -> None:  # noqa: B027
+        """Add what takes long, or depends on `result["cv"]`, once the whole path is known."""
+
     def value_of(self, at: float, result: Result) -> float | None:
         """The path's own parameter for what the user asked, or None if it has no solution."""
         return at
@@ -97,21 +105,22 @@ class Fitting(Formulation):
     measure = "Mean squared error"
     per_row = 0  # the power of the number of rows with which the parameter grows
 
-    def validated(self, result: Result, route: Route) -> None:
-        """Bring up to date what depends on `result["cv"]`."""
-
     def strata(self) -> Array:
         """Groups of rows that every fold should share in."""
         return np.zeros(len(self.job.instance.features))
 
-    def residuals(self, unseen: Observations, route: Route, places: Array) -> Array:
-        """By place, row and target."""
-        shape = (len(places), -1, unseen.targets.shape[1])
-        fitted = unseen.features @ blend(route.solutions, places).reshape(shape)
-        return fitted + blend(route.intercepts, places).reshape(shape) - unseen.targets
+    def losses(self, residuals: Array) -> Array:
+        return np.square(residuals)
 
     def errors(self, unseen: Observations, route: Route, places: Array) -> Array:
-        return np.square(self.residuals(unseen, route, places)).mean(axis=(1, 2))
+        """The mean loss at each place."""
+        errors, cost = np.empty(len(places)), unseen.features.size // 20 + unseen.targets.size
+        for part in blocks(len(places), cost, self.job.interrupted):
+            shape = (len(places[part]), -1, unseen.targets.shape[1])
+            fitted = unseen.features @ blend(route.solutions, places[part]).reshape(shape)
+            fitted += blend(route.intercepts, places[part]).reshape(shape)
+            errors[part] = self.losses(fitted - unseen.targets).mean(axis=(1, 2))
+        return errors
 
 
 class Scaled(NamedTuple):
@@ -122,18 +131,29 @@ class Scaled(NamedTuple):
     scales: Array
 
     @classmethod
-    def of(cls, columns: Array, *, centre: bool, scale: bool) -> "Scaled":
-        means = columns.mean(axis=0)
-        values = columns - means
-        deviations = np.sqrt(np.einsum("ij,ij->j", values, values) / len(values))
-        constant = deviations <= 1e-15 * np.sqrt(len(values)) * np.abs(means)
-        doubtful = np.flatnonzero(deviations <= 1e-9 * np.abs(means))
-        constant[doubtful] |= np.ptp(columns[:, doubtful], axis=0) == 0
-        if centre:
-            values[:, constant] = 0
-        else:
-            values[:], means = columns, np.zeros(len(means))
+    def of(
+        cls, columns: Array, *, centre: bool, scale: bool, interrupted: Interrupted = never
+    ) -> "Scaled":
+        rows, width = columns.shape
+        means, values = columns.mean(axis=0), np.empty_like(columns)
+        for part in blocks(rows, width, interrupted):
+            np.subtract(columns[part], means, out=values[part])
+        deviations = np.sqrt(np.einsum("ij,ij->j", values, values) / rows)
+        if (far := deviations < np.abs(means)).any():  # there the mean's own rounding may matter
+            errors = values.mean(axis=0)
+            errors *= far & (np.abs(errors) > np.minimum(1e-13 * deviations, 1e-15 * np.abs(means)))
+            if errors.any():
+                for part in blocks(rows, width, interrupted):
+                    values[part] -= errors
+                means = means + errors
+                deviations = np.sqrt(np.einsum("ij,ij->j", values, values) / rows)
+        constant = deviations <= DATA_ROUNDING * np.abs(means)
         scales = np.where(constant | (not scale), 1.0, deviations)
-        if scale:
-            values *= 1 / scales
-        return cls(values, means, scales)
+        for part in blocks(rows, width, interrupted):
+            if centre:
+                values[part, constant] = 0
+            else:
+                values[part] = columns[part]
+            if scale:
+                values[part] *= 1 / scales
+        return cls(values, means if centre else np.zeros(width), scales)

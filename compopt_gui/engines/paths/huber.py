@@ -9,10 +9,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from compopt_gui.contract.errors import check_limit
+from compopt_gui.contract.errors import InputError, Interrupted, check_limit
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job
 from compopt_gui.engines.jit import kernel, vectorised
+from compopt_gui.engines.paths.design import UNRESOLVED
 from compopt_gui.engines.paths.formulation import (
     ROUNDING,
     Knot,
@@ -23,16 +24,18 @@ from compopt_gui.engines.paths.formulation import (
 from compopt_gui.engines.paths.frame import Terms, pseudocode
 from compopt_gui.engines.paths.instances import Observations
 from compopt_gui.engines.paths.regression import Regression, numeric_targets
-from compopt_gui.engines.paths.route import Route
 from compopt_gui.engines.paths.tracer import path_method
 from compopt_gui.engines.qp.cholesky import forward, rank_one, solve_in_place
 from compopt_gui.engines.qp.homotopy import Homotopy
 from compopt_gui.engines.qp.interior_point import InteriorPoint
+from compopt_gui.engines.qp.interruptible import blocks, factorised, gram_matrix
 from compopt_gui.engines.vectors import dot, subtract_rows
 
 MOST_ROWS = 100_000
 _FULL_LEVERAGE = 1 - 1e-11
 _UPDATES = 64  # between factorisations, at least
+_ORTHOGONAL_ABOVE = 1e9  # with less margin over rounding, the basis leans towards the constant
+_REFUSAL = f"There is no path: {UNRESOLVED}"
 
 TERMS = Terms(
     symbol="γ",
@@ -72,8 +75,8 @@ class _Residuals(Homotopy):
     `pull` sums the outliers' columns of U with their signs.
     """
 
-    def __init__(self, basis: Array, y: Array) -> None:
-        self.basis, self.y = basis, y
+    def __init__(self, basis: Array, y: Array, interrupted: Interrupted) -> None:
+        self.basis, self.y, self._interrupted = basis, y, interrupted
         self.x, self._x_rate = basis @ y, np.zeros(len(basis))
         residuals = y - self.x @ basis
         super().__init__(np.zeros(len(y), np.int8), float(np.abs(residuals).max()))
@@ -122,12 +125,16 @@ class _Residuals(Homotopy):
         return float(1e-14 * np.abs(self.y[self.state == 0]).max(initial=0) * np.sqrt(len(self.x)))
 
     def _factorise(self) -> None:
-        inliers = self.basis[:, self.state == 0]
+        chosen, interrupted = np.flatnonzero(self.state == 0), self._interrupted
+        inliers = np.empty((len(self.basis), len(chosen)), order="F")
+        for part in blocks(len(chosen), len(inliers), interrupted):
+            inliers[:, part] = self.basis[:, chosen[part]]
         if inliers.shape[1] > 4 * len(inliers):  # quicker, and accurate enough while they are many
-            normal = inliers @ inliers.T + 1e-15 * np.eye(len(inliers))
-            self._r = np.ascontiguousarray(np.linalg.cholesky(normal).T)
+            normal = gram_matrix(inliers.T, interrupted) + 1e-15 * np.eye(len(inliers))
+            lower = factorised(np.linalg.cholesky, normal, interrupted=interrupted, passes=1)
+            self._r = np.ascontiguousarray(lower.T)
         else:
-            r = np.linalg.qr(inliers.T, "r")
+            r = factorised(np.linalg.qr, inliers.T, "r", interrupted=interrupted)
             self._r = np.ascontiguousarray(r * np.sign(np.diagonal(r))[:, None])
         self._pull, self._updates = self.basis @ self.state, 0
 
@@ -144,20 +151,28 @@ class Huber(Regression):
         if job.parameters.intercept:  # a gross outlier would drag the mean, and cost digits
             middle = np.median(job.instance.targets, axis=0)
             self.y = self.y._replace(values=job.instance.targets - middle, centres=middle)
-        left, values, right = np.linalg.svd(self.x.values / self.lengths, full_matrices=False)
-        # A column far from 0 keeps, once centred, the rounding of its whole size.
-        rounding = 1e-15 * np.abs(self.x.centres / self.x.scales) / self.lengths
-        kept = values > (1e-13 + np.abs(right) @ rounding) * np.sqrt(rows)
-        self._to_coefficients = (right[kept] / values[kept, None] / self.lengths).T
-        level = np.full((int(job.parameters.intercept), rows), rows**-0.5)
-        self._basis = np.ascontiguousarray(np.vstack([left.T[kept], level]))
+        spectrum = self.design.spectrum(job.interrupted)
+        basis, self._to_coefficients = spectrum.basis, spectrum.to_coefficients
+        y = self.y.values - job.parameters.intercept * self.y.values.mean()
+        if spectrum.is_ambiguous(y, self.design.freedom):
+            raise InputError(_REFUSAL)
+        if job.parameters.intercept and spectrum.margins.min(initial=np.inf) < _ORTHOGONAL_ABOVE:
+            basis -= basis.mean(axis=1, keepdims=True)
+        self._basis = np.empty((len(basis) + job.parameters.intercept, rows))
+        for part in blocks(len(basis), rows, job.interrupted):
+            self._basis[: len(basis)][part] = basis[part]
+        self._basis[len(basis) :] = rows**-0.5
         self.size, self.before = rows, np.zeros(rows, np.int8)
 
     def knots(self) -> Iterator[Knot]:
-        path = _Residuals(self._basis, self.y.values[:, 0])
-        for _ in path.follow(0.0):
-            gamma = path.t
-            total, squares, beyond = _losses(path.watch.value, gamma)
+        path = _Residuals(self._basis, self.y.values[:, 0], self.job.interrupted)
+        for turn, _ in enumerate(path.follow(0.0, self.job.interrupted)):
+            gamma, residuals = path.t, path.watch.value
+            if turn == 0 or path.ended:
+                b = self._to_coefficients @ path.x[: self._to_coefficients.shape[1]]
+                if not self.design.holds(b, residuals @ residuals, self.total):
+                    raise InputError(_REFUSAL)
+            total, squares, beyond = _losses(residuals, gamma)
             yield Knot(
                 gamma, *self._fit(path.x), squares / 2 + gamma * beyond, beyond,
                 path.state.copy(), {"Σ|r|": total}, bool(path.ended),
@@ -172,8 +187,8 @@ class Huber(Regression):
         )  # fmt: skip
         return solver, lambda now: self._fit(solver.multipliers(now).equalities)
 
-    def errors(self, unseen: Observations, route: Route, places: Array) -> Array:
-        return np.abs(self.residuals(unseen, route, places)).mean(axis=(1, 2))
+    def losses(self, residuals: Array) -> Array:
+        return np.abs(residuals)
 
     def _fit(self, x: Array) -> tuple[Array, Array]:
         rank = self._to_coefficients.shape[1]

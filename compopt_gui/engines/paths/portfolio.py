@@ -127,7 +127,7 @@ class Portfolio(Formulation):
     def knots(self) -> Iterator[Knot]:
         mean, program = self._market.mean, self._start()
         program.settle(self.job.interrupted)
-        for turn, _ in enumerate(program.follow(0.0)):
+        for turn, _ in enumerate(program.follow(0.0, self.job.interrupted)):
             x, g = program.pairs()
             states = program.state - 1
             still = program.factor.members[program.watch.rate[program.factor.members] == 0]

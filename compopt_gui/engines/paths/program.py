@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from compopt_gui.contract.errors import InputError, heed
+from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.parameters import option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
@@ -89,7 +89,6 @@ class Program(Formulation):
         """Is there a path, optimal all the way to a proper end?"""
         sound = False
         for knot, miss in self._checked():
-            heed(self.job.interrupted)
             sound = miss <= _SOUND and knot.last
             if not miss <= _SOUND:
                 break
@@ -127,7 +126,7 @@ class Program(Formulation):
         if path is None:
             return
         start = path.t
-        for _ in path.follow(self._high):
+        for _ in path.follow(self._high, self.job.interrupted):
             if path.ended == "ray":
                 break
             if path.ended == "infeasible":
@@ -137,7 +136,7 @@ class Program(Formulation):
             return
         self._feasible[1] = math.inf
         end = max(path.t + self._margin(start, path.t), *self._wanted())
-        for _ in path.follow(end):
+        for _ in path.follow(end, self.job.interrupted):
             yield self._knot(path, path.ended and "ray")
 
     def landing(self, value: float) -> Landing:
@@ -204,8 +203,8 @@ class Program(Formulation):
         return path
 
     def _walk(self, path: GeneralProgram, end: float) -> None:
-        for _ in path.follow(end):
-            heed(self.job.interrupted)
+        for _ in path.follow(end, self.job.interrupted):
+            pass
 
     def _wanted(self) -> list[float]:
         """Values that the path should reach if it can."""

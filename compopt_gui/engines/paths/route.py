@@ -37,6 +37,11 @@ class Route(NamedTuple):
         way = 1 if self.knots[-1] >= self.knots[0] else -1
         return np.interp(way * np.asarray(value), way * self.knots, np.arange(len(self.knots)))
 
+    def has_passed(self, value: Any) -> Any:
+        """Does this value of the parameter, or each of these, come no later than the last knot?"""
+        first, last = self.knots[0], self.knots[-1]
+        return (value == last) | ((last - value) * (last - first) > 0)
+
     def objective(self, value: Any) -> Any:
         """The value function: quadratic between knots, and linear beyond the ends."""
         knot = np.asarray(self.place(value)).astype(int)

@@ -117,7 +117,7 @@ class SvmPath(Fitting):
         last = max(last, given.at or 0)
         program = self._start(2 / last)
         program.settle(self.job.interrupted)
-        pauses = program.follow(1 / last)
+        pauses = program.follow(1 / last, self.job.interrupted)
         next(pauses)
         self.before, widest = program.state - 1, self._knot(program, 1 / program.t)
         for turn, _ in enumerate(pauses):

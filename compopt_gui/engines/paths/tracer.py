@@ -1,13 +1,12 @@
 """The solver of every path method: a step is a knot, and then an interior-point iteration."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import Cancelled, check_limit
+from compopt_gui.contract.errors import Cancelled, InputError, check_limit, heed
 from compopt_gui.contract.method import Method
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, Solver
@@ -16,6 +15,7 @@ from compopt_gui.engines.paths.formulation import NO_INTERCEPT, Fitting, Formula
 from compopt_gui.engines.paths.frame import PathFrame
 from compopt_gui.engines.paths.route import Route, blend
 from compopt_gui.engines.paths.validation import check_folds, cross_validate
+from compopt_gui.engines.qp.interruptible import blocks
 
 MOST_NUMBERS = 100_000_000  # in all the knots' solutions
 _QUICK_LANDING, MOST_FOR_LANDING = 600, 8000  # variables and constraints
@@ -43,22 +43,25 @@ class Tracer(Solver[Any, Any]):
         self._formulation = formulation = formulate(job)
         if isinstance(formulation, Fitting):
             check_folds(formulation)
-        wanted = job.parameters.interior_point
-        if wanted and job.parameters.at is not None:
+        if job.parameters.interior_point and job.parameters.at is not None:
             check_limit(formulation.size, MOST_FOR_LANDING, "unknowns for the interior point")
-        self._lands = formulation.size <= _QUICK_LANDING if wanted is None else wanted
         self._knots: list[_Moment] = []
         self._solutions: Array = np.zeros(0)
         self._moments: list[_Moment] = []
         self._later: dict[str, Any] = {}  # what is found once the knots are known
         self._source = self._unfold()
         self.take(0)
+        if self._later.get("cut") and not self._moments:
+            raise Cancelled
 
     def take(self, steps: int) -> int:
         moments, wanted = self._moments, self.steps + steps
-        while len(moments) < wanted + 2 and (moment := next(self._source, None)):
-            moments.append(moment)
-        if len(moments) < wanted + 2:
+        try:
+            while len(moments) < wanted + 2 and (moment := next(self._source, None)):
+                moments.append(moment)
+        except Cancelled:
+            self._later["cut"] = True  # the recorder knows why
+        if len(moments) < wanted + 2 and not self._later.get("cut"):
             self.stopped = self._formulation.failure or self._later.get("stopped", "finished")
         return min(wanted, max(len(moments) - 1, 0)) - self.steps
 
@@ -103,6 +106,8 @@ class Tracer(Solver[Any, Any]):
             else:
                 event = "enter" if abs(changes[0, 2]) == 1 else "leave"
             numbers = {"active": int(np.count_nonzero(states)), **knot.numbers}
+            if formulation.unresolved:
+                numbers["ending"] = "the path ends: beyond it, rounding would spoil the solution"
             row = self._store(knot.solution)
             self._knots.append(_Moment(knot.parameter, row, *knot[2:5], event, changes, numbers))
             yield self._knots[-1]
@@ -110,16 +115,31 @@ class Tracer(Solver[Any, Any]):
                 self._later["stopped"] = "size-limit"
                 break
         self._later["result"] = result = self._gathered(self._knots)
+        if formulation.unresolved:
+            self._end_unresolved(result)
         if isinstance(formulation, Fitting) and self.job.parameters.folds:
             try:
                 result["cv"] = cross_validate(formulation, Route.of(result))
-                formulation.validated(result, Route.of(result))
             except Cancelled:
                 result["warnings"].append("Cross-validation was stopped before it had ended.")
-                self._later["stopped"] = None  # the recorder knows why
-                return
-        if self._lands and result.get("solution") is not None:
+                raise
+        formulation.complete(result, Route.of(result))
+        lands = self.job.parameters.interior_point
+        if lands is None:
+            lands = formulation.size <= _QUICK_LANDING and formulation.suits_interior_point
+        if lands and result.get("solution") is not None:
             yield from self._land(result)
+
+    def _end_unresolved(self, result: Result) -> None:
+        """Say why rounding ended the path early, and refuse if what was asked for lies beyond."""
+        symbol, cause = self._formulation.terms.symbol, self._formulation.unresolved
+        if not self._knots:
+            raise InputError(f"There is no path: {cause}")
+        ending = f"The path ends at {equation(symbol, self._knots[-1].parameter)}"
+        if (at := self.job.parameters.at) is not None and result["solution"] is None:
+            raise InputError(f"{ending}, short of {equation(symbol, at)}: {cause}")
+        result["warnings"].append(f"{ending}: beyond it, {cause}")
+        self._later["stopped"] = "precision-limit"
 
     def _store(self, solution: Array) -> Array:
         """Frames and the result share one table, which is by far the largest thing in a run."""
@@ -127,7 +147,9 @@ class Tracer(Solver[Any, Any]):
         if used == len(self._solutions):
             room = 4 * used or self._formulation.room_for_knots(width)
             larger = np.empty((min(room, MOST_NUMBERS // width + 1), width))
-            larger[:used], self._solutions = self._solutions.reshape(used, width), larger
+            for part in blocks(used, width, self.job.interrupted):
+                larger[:used][part] = self._solutions[part]
+            self._solutions = larger
         self._solutions[used] = solution
         return self._solutions[used]
 
@@ -146,7 +168,8 @@ class Tracer(Solver[Any, Any]):
         if at is not None:
             result["solution"] = None
             value = formulation.value_of(at, result) if knots else None
-            if value is not None and (knots[-1].event == "end" or _has_passed(route, value)):
+            is_whole = bool(knots) and knots[-1].event == "end" and not formulation.unresolved
+            if value is not None and (is_whole or route.has_passed(value)):
                 place = route.place(value)
                 result["at"], result["objective"] = value, float(route.objective(value))
                 result["solution"] = blend(route.solutions, place)
@@ -161,12 +184,9 @@ class Tracer(Solver[Any, Any]):
         value = result["at"]
         solver, read = self._formulation.landing(value)
         iterates = [solver.start()]
-        with suppress(Cancelled):
-            while not iterates[-1].status and not self.job.interrupted():
-                iterates.append(solver.step(iterates[-1], self.job.interrupted))
-        if not iterates[-1].status:
-            self._later["stopped"] = None
-            return
+        while not iterates[-1].status:
+            heed(self.job.interrupted)
+            iterates.append(solver.step(iterates[-1], self.job.interrupted))
         found, status = [read(iterate) for iterate in iterates], iterates[-1].status
         self._later["trail"] = trail = np.array([solution for solution, _ in found])
         distances = np.abs(trail - result["solution"]).max(axis=1).tolist()
@@ -189,8 +209,3 @@ def path_method(formulation: type[Formulation], *, log: bool = False, **fields: 
     solver, terms = partial(Tracer, formulation), formulation.terms
     plots = terms.plots(log=log)
     return Method(solver=solver, sentence=terms.sentence, plots=plots, notable="knot", **fields)
-
-
-def _has_passed(route: Route, value: float) -> bool:
-    first, last = route.knots[0], route.knots[-1]
-    return bool(value == last or (last - value) * (last - first) > 0)

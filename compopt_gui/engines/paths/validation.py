@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from compopt_gui.contract.errors import InputError, heed
+from compopt_gui.contract.errors import InputError, Interrupted, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Result
 from compopt_gui.engines.paths.formulation import Fitting
 from compopt_gui.engines.paths.instances import Observations
 from compopt_gui.engines.paths.route import Route, blend
 from compopt_gui.engines.pool import side_by_side
+from compopt_gui.engines.qp.interruptible import blocks
 from compopt_gui.engines.rng import dealt
 
 _SAMPLES = 200
@@ -39,15 +40,23 @@ def cross_validate(fitting: Fitting, route: Route) -> Result:
         held = fold_of == fold
         wanted = values * (1 - held.mean()) ** fitting.per_row
         parameters = replace(job.parameters, at=float(wanted[0]))
-        own = type(fitting)(replace(job, instance=_rows(table, ~held), parameters=parameters))
-        knots = []
-        for knot in own.knots():
-            heed(job.interrupted)
-            knots.append(knot._replace(states=knot.states[:0].copy()))
-        path = Route.through(knots, np.array([knot.solution for knot in knots]))
-        return own.errors(_rows(table, held), path, path.place(wanted))
+        training = _rows(table, ~held, job.interrupted)
+        own = type(fitting)(replace(job, instance=training, parameters=parameters))
+        knots = [knot._replace(states=knot.states[:0].copy()) for knot in own.knots()]
+        if not knots:
+            raise InputError(f"A fold has no path: {own.unresolved}")
+        solutions = np.empty((len(knots), len(knots[0].solution)))
+        for part in blocks(*solutions.shape, job.interrupted):
+            solutions[part] = [knot.solution for knot in knots[part]]
+        path = Route.through(knots, solutions)
+        errors = own.errors(_rows(table, held, job.interrupted), path, path.place(wanted))
+        if own.unresolved:  # no value is judged beyond the end of a fold's path
+            errors[1:][~path.has_passed(wanted[1:])] = np.nan
+        return errors
 
     found = np.array(side_by_side(errors, range(folds), job.threads if size > 1000 else 1))
+    reached = ~np.isnan(found).any(axis=0)
+    found, values = found[:, reached], values[reached]
     mean = np.average(found, axis=0, weights=np.bincount(fold_of))
     spread = found.std(axis=0, ddof=1) / np.sqrt(folds)
     best = mean.argmin()
@@ -68,6 +77,10 @@ def generalised(knots: Array, squares: Array, freedom: Array, rows: int) -> Resu
     return {"errors": errors, "best": float(knots[errors.argmin()])}
 
 
-def _rows(table: Observations, chosen: Array) -> Observations:
-    features, targets = table.features[chosen], table.targets[chosen]
-    return replace(table, features=features, targets=targets, row_names=None)
+def _rows(table: Observations, chosen: Array, interrupted: Interrupted) -> Observations:
+    heed(interrupted)
+    rows = np.flatnonzero(chosen)
+    features = np.empty((len(rows), table.features.shape[1]))
+    for part in blocks(*features.shape, interrupted):
+        features[part] = table.features[rows[part]]
+    return replace(table, features=features, targets=table.targets[rows], row_names=None)

@@ -124,6 +124,7 @@ class Cholesky:
         self.r = np.zeros((0, 0))
         self._members = np.zeros(0, np.int64)
         self.members = self._members
+        self.least_pivot = 1.0  # of all so far, each over its diagonal entry
 
     def append(self, member: int, column: Array, diagonal: float) -> None:
         """`column` has the matrix's entries between the newcomer and `members`, and is used up."""
@@ -133,6 +134,8 @@ class Cholesky:
             smaller, self.r = self.r, np.empty((room, room))
             self.r[:size, :size], self._members = smaller, np.resize(self._members, room)
         _append(self.r, column, diagonal)
+        if (pivot := self.r.item(size, size) ** 2) < self.least_pivot * diagonal:
+            self.least_pivot = pivot / diagonal
         self._members[size] = member
         self.members = self._members[: size + 1]
 

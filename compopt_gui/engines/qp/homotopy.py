@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from compopt_gui.contract.errors import Interrupted, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.jit import inline, kernel
 
@@ -103,6 +104,7 @@ class Homotopy(ABC):
         self.watch = Watch(*np.zeros((len(Watch._fields), len(state))))
         self.watch.lenience[:] = 1
         self.least_rate = 0.0  # slower approaches to a limit are rounding
+        self.refresh_above = math.inf  # a last stretch to 0 is refreshed too, while t is above this
         self.bent = True  # the path has turned since the last knot
         self.ended: str | None = None  # "end", "ray", "infeasible" or "unbounded"
 
@@ -118,11 +120,15 @@ class Homotopy(ABC):
     def refresh(self) -> None:
         """Recompute the values, and so shed the rounding of earlier and larger ones."""
 
+    def is_stretch(self, length: float) -> bool:
+        """Does a move of this length lead to another knot, and not only resolve a tie?"""
+        return length > _SAME_KNOT * abs(self.t)
+
     def move(self, change: float) -> None:
         _move(self.watch, change)
         self.t += change
 
-    def follow(self, end: float) -> Iterator[None]:
+    def follow(self, end: float, interrupted: Interrupted) -> Iterator[None]:
         """Go towards `end`, pausing at the start, at each knot and, with `ended` set, at the last.
 
         At a pause all ties are resolved, and the rates are those of the next stretch.
@@ -133,18 +139,20 @@ class Homotopy(ABC):
         tried: set[int] = set()  # the active sets since t last moved
         first = ties = 0
         while not self.ended:
+            heed(interrupted)
             self.aim()
             remaining = abs(end - self.t)
             length, index, side = first_limit(self.watch, way, remaining, self.least_rate, first)
             if length == math.inf:
                 self.ended = "ray"
                 break
-            if length > _SAME_KNOT * abs(self.t):
+            if self.is_stretch(length):
                 tried, ties = set(), 0
                 if self.bent:
                     yield
                     self.bent = False
-            if self.t - length < fresh_until and (index >= 0 or end > 0):
+            goes_on = index >= 0 or end > 0 or self.t > self.refresh_above
+            if self.t - length < fresh_until and goes_on:
                 self.move(fresh_until - self.t)
                 self.refresh()
                 fresh_until /= _FRESH_AFTER

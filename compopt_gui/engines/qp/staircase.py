@@ -12,7 +12,7 @@ s + 2. In even states z moves, and is called basic. The levels are linear in t.
 
 import numpy as np
 
-from compopt_gui.contract.errors import Interrupted, heed
+from compopt_gui.contract.errors import Interrupted
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.qp.homotopy import Homotopy
 
@@ -78,7 +78,7 @@ class Staircase(Homotopy):
         widening = np.zeros_like(drift)
         widening[:, LEVELS] = np.where(offset <= 0, -lower, raise_) * ~self.basic[:, None]
         self.climb(stairs + t * drift, widening, 1.0)
-        for _ in self.follow(0.0):
-            heed(interrupted)
+        for _ in self.follow(0.0, interrupted):
+            pass
         self.climb(stairs, drift, t)
         return None if self.ended == "end" else self.ended

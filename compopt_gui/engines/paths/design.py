@@ -1,0 +1,152 @@
+"""A regression's matrix X, and how much of it double precision resolves.
+
+Each column is known only to its `rounding`, which goes by its size before it was centred. So a
+combination Xv counts as zero if |Xv| <= |v|'rounding; that gives the numerical rank. Where the rank
+is in doubt, or the coefficients cancel beyond their digits, no fit can be given.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from compopt_gui.contract.errors import Interrupted, never
+from compopt_gui.contract.records import Array
+from compopt_gui.engines.paths.formulation import DATA_ROUNDING, Scaled
+from compopt_gui.engines.qp.interruptible import blocks, factorised, product
+
+UNIT_ROUNDOFF = 2.0**-53
+LEAST_PIVOT = 1e-8  # of X'X, over its diagonal: below it, half the digits are lost
+UNRESOLVED = (
+    "some features are so nearly dependent, or so far from 0 for their spread, that double "
+    "precision cannot hold the fit. Subtract a typical value from each (before taking any "
+    "powers), or leave some out."
+)
+_GAP, _WIDE_GAP = 1e3, 1e6  # between the rounding and the least singular value that is kept
+_SIGNIFICANCE = 1e-6
+
+
+class Spectrum(NamedTuple):
+    """The SVD of X, without the singular values that are rounding."""
+
+    basis: Array  # U', whose orthonormal rows span the columns of X
+    to_coefficients: Array  # X @ to_coefficients = U
+    margins: Array  # each singular value over its rounding
+    is_deficient: bool  # the rank is less than the shape allows
+    doubtful: Array  # rows of U' that the rounding of the data may have made, but not arithmetic
+
+    def unexplained(self, y: Array) -> float:
+        """The least sum of squares of the residuals."""
+        return float(np.square(y - self.basis.T @ (self.basis @ y)).sum())
+
+    def is_ambiguous(self, y: Array, freedom: int) -> bool:
+        """Might a direction that was dropped be real?
+
+        It might if the singular values fall to the rounding without a gap, as those of a
+        polynomial's do; or if it fits y better than rounding could by chance, by the F test.
+        `freedom` is the dimension of y's space.
+        """
+        if not self.is_deficient or (unexplained := self.unexplained(y)) <= 1e-26 * np.vdot(y, y):
+            return False
+        dropped = len(self.doubtful)
+        if self.margins.min(initial=np.inf) < (_WIDE_GAP if dropped else _GAP):
+            return True
+        left = freedom - len(self.basis) - dropped
+        if not dropped or left <= 0:
+            return False
+        from scipy.special import betainc
+
+        share = min(float(np.square(self.doubtful @ y).sum()) / unexplained, 1.0)
+        targets = y.shape[1]
+        return bool(betainc(targets * left / 2, targets * dropped / 2, 1 - share) < _SIGNIFICANCE)
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    columns: Array  # X, or Q'X for a Q whose orthonormal columns span those of X
+    lengths: Array  # infinite for a column of zeros, so that no gradient of its ever counts
+    magnitudes: Array  # the lengths before centring; 0 for a column of zeros
+    rows: int
+    freedom: int  # the rows, less one if the columns are centred
+
+    @classmethod
+    def of(cls, x: Scaled, *, centred: bool) -> "Design":
+        rows, lengths = len(x.values), np.sqrt(np.einsum("ij,ij->j", x.values, x.values))
+        magnitudes = np.hypot(lengths, np.sqrt(rows) * x.centres / x.scales) * (lengths > 0)
+        lengths[lengths == 0] = np.inf
+        return cls(x.values, lengths, magnitudes, rows, rows - centred)
+
+    @cached_property
+    def arithmetic(self) -> Array:
+        """The error that sums over the rows leave in each column."""
+        return 4 * UNIT_ROUNDOFF * np.sqrt(self.rows) * np.minimum(self.lengths, self.magnitudes)
+
+    @cached_property
+    def rounding(self) -> Array:
+        return DATA_ROUNDING * self.magnitudes + self.arithmetic
+
+    def fit_error(self, coefficients: Array) -> float:
+        """A bound on how far rounding the coefficients, a row for each feature, moves the fit."""
+        return UNIT_ROUNDOFF * float(np.linalg.norm(self.magnitudes @ np.abs(coefficients)))
+
+    def holds(self, coefficients: Array, squares: float, total: float) -> bool:
+        """Do the rounded coefficients still give a fit that leaves `squares` of `total`?"""
+        return bool(self.fit_error(coefficients) <= 1e-2 * squares**0.5 + 1e-5 * total**0.5)
+
+    def subset(self, chosen: Array) -> "Design":
+        columns, lengths = self.columns[:, chosen], self.lengths[chosen]
+        return replace(self, columns=columns, lengths=lengths, magnitudes=self.magnitudes[chosen])
+
+    def reduced(self, y: Array, interrupted: Interrupted) -> tuple["Design", Array]:
+        """Return the same least-squares problem with no more rows than columns, by QR."""
+        (height, width), targets = self.columns.shape, y.shape[1]
+        if height <= width + targets:
+            return self, y
+        both = np.empty((height, width + targets))
+        for rows in blocks(height, width, interrupted):
+            both[rows, :width], both[rows, width:] = self.columns[rows], y[rows]
+        r = factorised(np.linalg.qr, both, "r", interrupted=interrupted)
+        return replace(self, columns=np.ascontiguousarray(r[:, :width])), r[:, width:]
+
+    def spectrum(self, interrupted: Interrupted = never) -> Spectrum:
+        left, values, right = factorised(
+            np.linalg.svd, self.columns / self.lengths, False, interrupted=interrupted, passes=30
+        )
+        weights, own = np.abs(right) / self.lengths, 8 * UNIT_ROUNDOFF * values[0] + 1e-300
+        margins = values / (weights @ self.rounding + own)
+        kept = margins > 1
+        doubtful = ~kept & (values > weights @ self.arithmetic + own)
+        doubtful[self.freedom :] = False
+        return Spectrum(
+            left.T[kept], (right[kept] / values[kept, None] / self.lengths).T, margins[kept],
+            bool(kept.sum() < min(self.freedom, np.count_nonzero(self.magnitudes))),
+            left.T[doubtful],
+        )  # fmt: skip
+
+    def suits_normal_equations(self, gram: Array, interrupted: Interrupted) -> bool:
+        """Is X well-conditioned, but for columns that are exact combinations of the others?"""
+        from scipy.linalg import cho_solve
+
+        unit = gram / self.lengths / self.lengths[:, None]
+        r, order, rank = factorised(_pivoted_cholesky, unit, interrupted=interrupted, passes=1)
+        chosen, factor = order[:rank], (np.asfortranarray(r[:rank, :rank]), False)
+        spanning = self.columns[:, chosen] / self.lengths[chosen]
+        for part in blocks(len(order) - rank, spanning.size, interrupted, 500_000_000):
+            others = order[rank:][part]
+            residuals, sizes = self.columns[:, others], self.arithmetic[others]
+            for _ in range(2):  # the second pass refines
+                weights = cho_solve(factor, spanning.T @ residuals, check_finite=False)
+                residuals = residuals - product(spanning, weights, interrupted)
+                sizes = sizes + (self.arithmetic / self.lengths)[chosen] @ np.abs(weights)
+            if (np.linalg.norm(residuals, axis=0) > sizes).any():
+                return False
+        return True
+
+
+def _pivoted_cholesky(matrix: Array) -> tuple[Array, Array, int]:
+    """Return R, the order of the pivots, and how many of them are above `LEAST_PIVOT`."""
+    from scipy.linalg.lapack import dpstrf
+
+    r, order, rank, _ = dpstrf(matrix, LEAST_PIVOT)
+    return r, order - 1, rank

@@ -1,0 +1,68 @@
+"""Dense linear algebra that heeds Stop and the time limit: it raises `Cancelled`.
+
+How the work is divided depends on the shapes alone, so the results do not depend on the polling.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from compopt_gui.contract.errors import Interrupted, heed
+from compopt_gui.contract.records import Array
+from compopt_gui.engines import child
+
+ResultT = TypeVar("ResultT")
+MULTIPLICATIONS = 2_500_000_000  # that a matrix product does in about 0.1 s
+_ENTRIES = 4_000_000  # that a few elementwise operations get through in that time
+
+
+def blocks(size: int, cost: int, interrupted: Interrupted, most: int = _ENTRIES) -> Iterator[slice]:
+    """Slices of `range(size)` that cost at most `most`, at `cost` an index, with polls between."""
+    height = max(1, most // max(cost, 1))
+    for first in range(0, size, height):
+        if first:
+            heed(interrupted)
+        yield slice(first, first + height)
+
+
+def product(left: Array, right: Array, interrupted: Interrupted) -> Array:
+    """Return left @ right, for two matrices."""
+    out = np.empty((len(left), right.shape[1]))
+    for rows in blocks(len(left), right.size, interrupted, MULTIPLICATIONS):
+        np.matmul(left[rows], right, out=out[rows])
+    return out
+
+
+def gram_matrix(columns: Array, interrupted: Interrupted) -> Array:
+    """Return columns' @ columns."""
+    height, width = columns.shape
+    if height * width**2 <= 2 * MULTIPLICATIONS:
+        return columns.T @ columns
+    gram, side = np.zeros((width, width)), min(width, 1000)
+    for first in range(0, width, side):
+        left = slice(first, first + side)
+        for second in range(first, width, side):
+            right = slice(second, second + side)
+            heed(interrupted)
+            for rows in blocks(height, side**2, interrupted, MULTIPLICATIONS):
+                gram[left, right] += columns[rows, left].T @ columns[rows, right]
+            gram[right, left] = gram[left, right].T
+    return gram
+
+
+def factorised(
+    function: Callable[..., ResultT],
+    matrix: Array,
+    *arguments: Any,
+    interrupted: Interrupted,
+    passes: int = 10,
+) -> ResultT:
+    """Return `function(matrix, *arguments)`, from a child process if it would take long.
+
+    An m x n factorisation is taken to cost as much as `passes` products of m n min(m, n).
+    """
+    if passes * matrix.size * max(min(matrix.shape), 50) <= 3 * MULTIPLICATIONS:
+        return function(matrix, *arguments)
+    heed(interrupted)
+    return child.call(function, matrix, *arguments, interrupted=interrupted)

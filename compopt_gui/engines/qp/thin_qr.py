@@ -1,0 +1,49 @@
+"""A thin QR factorisation that follows its matrix as columns come and go.
+
+Columns are added by Gram-Schmidt with reorthogonalisation (Daniel, Gragg, Kaufman and Stewart,
+1976). Unlike a Cholesky factor of A'A, it does not square the condition number of A.
+"""
+
+import numpy as np
+
+from compopt_gui.contract.records import Array
+
+
+class ThinQr:
+    """QR is the matrix of the columns `members`, in that order."""
+
+    def __init__(self, height: int) -> None:
+        self.q, self.r = np.zeros((height, 0), order="F"), np.zeros((0, 0), order="F")
+        self.members = np.zeros(0, np.int64)
+
+    def project(self, vector: Array) -> tuple[Array, Array]:
+        """Return Q'vector, and the part of the vector that is orthogonal to Q."""
+        inside = vector @ self.q
+        outside = vector - self.q @ inside
+        correction = outside @ self.q
+        return inside + correction, outside - self.q @ correction
+
+    def solve(self, side: Array, *, transposed: bool = False) -> Array:
+        """Return the x with Rx = side, or R'x = side."""
+        from scipy.linalg.lapack import dtrtrs
+
+        return dtrtrs(self.r, side, trans=transposed)[0] if len(side) else side
+
+    def append(self, member: int, column: Array) -> None:
+        """The column must be independent of the others."""
+        inside, outside = self.project(column)
+        size, distance = len(inside), np.linalg.norm(outside)
+        q, r = np.empty((len(column), size + 1), order="F"), np.zeros((size + 1,) * 2, order="F")
+        q[:, :size], q[:, size] = self.q, outside / distance
+        r[:size, :size], r[:size, size], r[size, size] = self.r, inside, distance
+        self.q, self.r, self.members = q, r, np.append(self.members, member)
+
+    def remove(self, member: int) -> None:
+        from scipy.linalg import qr_delete
+
+        size, place = len(self.members) - 1, int((self.members == member).argmax())
+        q, r = self.q, self.r
+        if place < size:
+            q, r = qr_delete(q, r, place, 1, "col", True, False)
+        self.q, self.r = np.asfortranarray(q[:, :size]), np.asfortranarray(r[:size, :size])
+        self.members = np.delete(self.members, place)
