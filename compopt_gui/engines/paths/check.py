@@ -8,17 +8,23 @@ import numpy as np
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.verdict import Verdict
 from compopt_gui.contract.wording import number
-from compopt_gui.engines.paths.design import UNIT_ROUNDOFF, Design
 from compopt_gui.engines.paths.descent import Descent
+from compopt_gui.engines.paths.design import UNIT_ROUNDOFF, Design
 from compopt_gui.engines.paths.formulation import Scaled
 from compopt_gui.engines.paths.huber import HuberParameters
 from compopt_gui.engines.paths.instances import Observations, ParametricProgram
 from compopt_gui.engines.paths.lasso import LassoParameters
 from compopt_gui.engines.paths.multi_lasso import MultiLassoParameters
-from compopt_gui.engines.paths.portfolio import PortfolioParameters, bounds_of, market_of
+from compopt_gui.engines.paths.portfolio import PortfolioParameters, bounds_of, moments_of
 from compopt_gui.engines.paths.program import ProgramParameters
 from compopt_gui.engines.paths.route import blend
-from compopt_gui.engines.paths.svm import SvmPathParameters, origin_of, samples_of, training_of
+from compopt_gui.engines.paths.svm import (
+    MARGIN_ERROR,
+    SvmPathParameters,
+    origin_of,
+    samples_of,
+    training_of,
+)
 
 _TOLERANCE = 1e-6
 # (parameter, solution, intercept) to the objective, and how far the conditions are missed
@@ -44,7 +50,7 @@ def check(instance: Any, parameters: Any, answer: Mapping[str, Any]) -> Verdict:
         return Verdict(False, None, "There is no solution in it.")
     test, size = _TESTS[type(parameters)](instance, parameters)
     by_deviation = getattr(parameters, "risk", "") == "deviation"
-    covariance = market_of(instance, parameters.series).covariance if by_deviation else np.zeros(0)
+    covariance = moments_of(instance, parameters.series).covariance if by_deviation else np.zeros(0)
     for index, (value, given, intercept) in enumerate(points):
         solution = np.ravel(given).astype(float)
         if len(solution) != size:
@@ -159,12 +165,21 @@ def _trade(gradient: Array, can_rise: Array, can_fall: Array) -> float:
 
 
 def _portfolio(instance: Any, given: PortfolioParameters) -> tuple[Test, int]:
-    market, (lower, upper) = market_of(instance, given.series), bounds_of(instance, given)
+    market, (lower, upper) = moments_of(instance, given.series), bounds_of(instance, given)
+
+    deviations = np.sqrt(np.abs(np.diagonal(market.covariance)))
+    spread = np.ptp(market.mean) + 1e-8 * np.abs(market.mean).max()
 
     def test(value: float, x: Array, _: Array) -> tuple[float, float]:
-        risks = market.covariance @ x
-        size = market.deviations.max() ** 2 + value * np.abs(market.mean).max() or 1.0
-        gain = _trade(risks - value * market.mean, x < upper - 1e-9, x > lower + 1e-9)
+        """Each asset's gradient is measured against its own terms, however safe the asset is."""
+        risks, reach = market.covariance @ x, deviations @ np.abs(x) + 1e-3 * deviations.max()
+        sizes = deviations * reach + value * spread + 1e-18 * deviations.max() ** 2 + 1e-300
+        gradient = risks - value * market.mean
+        highest = np.where(x > lower + 1e-9, gradient - _TOLERANCE * sizes, -np.inf).argmax()
+        lowest = np.where(x < upper - 1e-9, gradient + _TOLERANCE * sizes, np.inf).argmin()
+        pair = np.array([highest, lowest])
+        gain = _trade(gradient[pair], (x < upper - 1e-9)[pair], (x > lower + 1e-9)[pair])
+        size = sizes[pair].sum()
         outside = max(abs(x.sum() - 1), (lower - x).max(), (x - upper).max())
         return float(x @ risks / 2 - value * market.mean @ x), max(gain / size, outside)
 
@@ -181,7 +196,7 @@ def _svm(table: Observations, given: SvmPathParameters) -> tuple[Test, int]:
         above, below = alphas > 1e-9 * alphas.max(), alphas < (1 - 1e-9) * value
         gain = _trade(sums - y, np.where(y > 0, below, above), np.where(y > 0, above, below))
         outside = max(abs(y @ alphas), -alphas.min(), alphas.max() - value) / value
-        size = 1 + 1e-5 * alphas @ np.diagonal(kernel)
+        size = 1 + min(1e-5 * alphas @ np.diagonal(kernel), 4 * MARGIN_ERROR / _TOLERANCE)
         return float(alphas @ (1 - y * sums / 2)), float(max(gain / size, outside))
 
     return test, len(y)

@@ -12,7 +12,7 @@ from compopt_gui.contract.wording import count, number, shorten
 MOST_ENTRIES = 50_000_000
 MOST_ASSETS = 5000
 MOST_VARIABLES, MOST_CONSTRAINTS = 2000, 20_000
-_LARGEST = 1e60  # fourth powers must not overflow
+LARGEST = 1e60  # fourth powers must not overflow
 
 
 class Observations(Record):
@@ -127,8 +127,8 @@ def _check_array(array: Any, name: str, shape: tuple[int, ...]) -> None:
     if array.shape != shape:
         wanted, found = (" x ".join(map(str, one)) or "one" for one in (shape, array.shape))
         raise InputError(f"{name} must have {wanted} entries, but it has {found}.")
-    if not -_LARGEST < array.min(initial=0) <= array.max(initial=0) < _LARGEST:
-        raise InputError(f"{name} must be finite, and within ±{number(_LARGEST)}.")
+    if not -LARGEST < array.min(initial=0) <= array.max(initial=0) < LARGEST:
+        raise InputError(f"{name} must be finite, and within ±{number(LARGEST)}.")
 
 
 def _check_semidefinite(matrix: Array, name: str) -> None:

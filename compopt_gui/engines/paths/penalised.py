@@ -160,7 +160,9 @@ class Penalised(Regression):
                 continue
             sizes, w, _ = groups.fit()
             states, last = self._states(groups), bool(groups.ended)
-            penalty = min(groups.t, float(np.nextafter(reached.penalty, 0))) if reached else groups.t
+            penalty = (
+                min(groups.t, float(np.nextafter(reached.penalty, 0))) if reached else groups.t
+            )
             point = Point(penalty, sizes, w, groups.squares, states, last)
             self.suits_interior_point &= bool(sizes @ weights <= most)
             holds = design.holds(w, point.squares, self.total)

@@ -7,11 +7,11 @@ gamma over its deviation.
 """
 
 from collections.abc import Iterator
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import InputError, check_limit
+from compopt_gui.contract.errors import InputError, Interrupted, check_limit, never
 from compopt_gui.contract.parameters import option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
@@ -28,6 +28,7 @@ from compopt_gui.engines.paths.formulation import (
 )
 from compopt_gui.engines.paths.frame import Terms, pseudocode
 from compopt_gui.engines.paths.instances import (
+    LARGEST,
     MOST_ASSETS,
     Instance,
     Market,
@@ -38,7 +39,11 @@ from compopt_gui.engines.paths.route import Route, blend
 from compopt_gui.engines.paths.tracer import path_method
 from compopt_gui.engines.qp.box import BoxProgram, Equality, Rows
 from compopt_gui.engines.qp.interior_point import InteriorPoint
+from compopt_gui.engines.qp.interruptible import blocks, gram_matrix
 from compopt_gui.engines.qp.staircase import stairs_of
+
+_RISKLESS = 1e-24  # of the largest variance: a smaller one is the rounding of 0
+_WIDE_SPREAD = 1e-6  # the least variance over the largest
 
 TERMS = Terms(
     symbol="γ",
@@ -73,21 +78,39 @@ class PortfolioParameters(PathParameters):
     )
 
 
-def market_of(instance: Market | Observations, series: str | None) -> Market:
+class Moments(NamedTuple):
+    mean: Array
+    covariance: Array
+
+
+def moments_of(
+    instance: Market | Observations, series: str | None, interrupted: Interrupted = never
+) -> Moments:
     """From a table: the sample mean and covariance of its simple returns."""
     if isinstance(instance, Market):
-        return instance
+        return Moments(instance.mean, instance.covariance)
     check_limit(len(instance.names), MOST_ASSETS, "assets")
-    returns = instance.columns()
+    returns = np.empty((len(instance.features), len(instance.names)))
+    for rows in blocks(*returns.shape, interrupted):
+        np.concatenate([instance.features[rows], instance.targets[rows]], 1, returns[rows])
     if series == "prices":
         if returns.min() <= 0:
             row, column = np.argwhere(returns <= 0)[0]
             where = f"{shorten(instance.names[column])} in {instance.row_name(row)}"
             raise InputError(f"Prices must be positive, but {where} is not.")
-        returns = returns[1:] / returns[:-1] - 1
+        later, returns = returns[1:], returns[:-1]
+        for rows in blocks(*returns.shape, interrupted):
+            returns[rows] = later[rows] / returns[rows] - 1
     if len(returns) < 2:
         raise InputError("A covariance needs at least two returns of each asset.")
-    return Market(mean=returns.mean(axis=0), covariance=np.cov(returns.T), names=instance.names)
+    mean = returns.mean(axis=0)
+    for rows in blocks(*returns.shape, interrupted):
+        returns[rows] -= mean
+    covariance = gram_matrix(returns, interrupted)
+    covariance *= 1 / (len(returns) - 1)
+    if not np.diagonal(covariance).max() < LARGEST:
+        raise InputError(f"The returns' variances must be below {number(LARGEST)}.")
+    return Moments(mean, covariance)
 
 
 def bounds_of(instance: Market | Observations, given: PortfolioParameters) -> tuple[Array, Array]:
@@ -120,7 +143,7 @@ class Portfolio(Formulation):
 
     def __init__(self, job: Job[Market | Observations, PortfolioParameters]) -> None:
         super().__init__(job)
-        self._market = market_of(job.instance, job.parameters.series)
+        self._market = moments_of(job.instance, job.parameters.series, job.interrupted)
         self._lower, self._upper = bounds_of(job.instance, job.parameters)
         self.size = len(self._lower)
 
@@ -160,12 +183,19 @@ class Portfolio(Formulation):
         stairs = stairs_of(self.size, -np.inf, lower, 0, self._upper)
         drift = np.zeros_like(stairs)
         drift[:, 3] = mean[order[last]] - mean
-        budget = Equality(np.ones(self.size), 1.0, float(np.median(np.diagonal(q))) or risk)
-        own = np.sqrt(np.maximum(np.diagonal(q), 1e-4 * risk) * risk)
-        return BoxProgram(
+        variances = np.diagonal(q)
+        weight = float(np.median(variances)) or risk
+        own = np.sqrt(np.maximum(variances, 1e-4 * risk) * risk)
+        least = float(variances[variances > _RISKLESS * risk].min(initial=risk))
+        if is_spread := least < _WIDE_SPREAD * risk:  # the path ends among the safest assets
+            weight, own = least, np.sqrt(np.maximum(variances, least) * least)
+        program = BoxProgram(
             Rows(q), np.zeros(self.size), stairs, drift, state, 4 * reach * risk / gap,
-            (ROUNDING, 10 * ROUNDING * own), budget,
+            (ROUNDING, 10 * ROUNDING * own), Equality(np.ones(self.size), 1.0, weight),
         )  # fmt: skip
+        if is_spread:
+            program.refresh_above = least / (float(gaps.sum()) or 1.0)
+        return program
 
     def landing(self, value: float) -> Landing:
         q, budget = self._market.covariance, (np.ones((1, self.size)), np.ones(1))

@@ -10,7 +10,7 @@ from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.parameters import option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
-from compopt_gui.contract.wording import number
+from compopt_gui.contract.wording import equation, number
 from compopt_gui.engines.paths.formulation import (
     NO_INTERCEPT,
     Formulation,
@@ -25,12 +25,18 @@ from compopt_gui.engines.paths.route import Route
 from compopt_gui.engines.paths.tracer import path_method
 from compopt_gui.engines.qp.general import GeneralProgram
 from compopt_gui.engines.qp.interior_point import InteriorPoint
-from compopt_gui.engines.qp.units import unit_of_t, units_of_x
+from compopt_gui.engines.qp.interruptible import blocks
+from compopt_gui.engines.qp.units import rescaled, unit_of_t, units_of_x
 
 _MARGIN = 0.25  # how far an endless last stretch is followed, as a share of the rest
 _STRAY = 1e-5  # of the largest entry in its row of A
 _BY_CHANCE = 1e-3  # a dense A has a smaller share of such entries than this
-_SOUND, _SPOILT = 1e-6, 1e-3  # misses of an optimality condition, over the size of its terms
+_INSETS = (1e-7, 1e-5, 1e-3, 1e-1)  # of the feasible range, left out at each of its ends
+_SOUND = 1e-6  # a miss of an optimality condition, over the size of its terms
+_SPOILT = (
+    "rounding spoils the path {}, since some rows of A are almost dependent. Make them exactly "
+    "so, or leave out that range of t."
+)
 
 TERMS = Terms(
     symbol="t",
@@ -61,32 +67,54 @@ class Program(Formulation):
     def __init__(self, job: Job[ParametricProgram, ProgramParameters]) -> None:
         super().__init__(job)
         given, self._program = job.parameters, job.instance
-        self._units = units_of_x(job.instance.a)
+        self._units = units_of_x(job.instance.a, job.interrupted)
         self._low = -math.inf if given.t_min is None else given.t_min
         self._high = math.inf if given.t_max is None else given.t_max
         self._a = job.instance.a  # as it is traced
-        self._worst = 0.0, 0.0  # the largest miss, and its t
         self._forget()
         self.size = len(job.instance.c) + len(job.instance.b) // 4
         self.before = np.zeros(len(job.instance.b), np.int8)
 
     def knots(self) -> Iterator[Knot]:
-        """Stray entries in A can make pivots too small to trust. If they do, they count as 0."""
-        sizes = np.abs(self._a) * self._units
-        stray = (sizes > 0) & (sizes < _STRAY * sizes.max(axis=1, keepdims=True))
-        if stray.sum() > _BY_CHANCE * np.count_nonzero(sizes) and not self._rehearse():
-            self._a = np.where(stray, 0, self._a)
+        """They end before the first that misses the optimality conditions."""
+        is_narrowed = self._narrow()
         for knot, miss in self._checked():
-            if not miss <= _SPOILT:
-                raise InputError(
-                    f"Near t = {number(knot.parameter)} rounding spoils the path, since some rows "
-                    "of A are almost dependent. Make them exactly so, or leave out that range of t."
-                )
-            self._worst = max(self._worst, (miss, knot.parameter))
+            if not miss <= _SOUND:
+                self.unresolved = _SPOILT.format(f"near {equation('t', knot.parameter)}")
+                return
+            if knot.last and is_narrowed:
+                self.unresolved = _SPOILT.format("at the ends of the feasible range")
             yield knot
+
+    def _narrow(self) -> bool:
+        """Keep to the range of t that stray entries in A do not spoil; say if there is one.
+
+        Such entries make the program feasible, with vast solutions, a little beyond where it would
+        be without them, and there the pivots are too small to trust.
+        """
+        a, stray = self._a, np.empty(self._a.shape, bool)
+        for rows in blocks(*a.shape, self.job.interrupted):
+            sizes = np.abs(a[rows]) * self._units
+            stray[rows] = (sizes > 0) & (sizes < _STRAY * sizes.max(axis=1, keepdims=True))
+        if np.count_nonzero(stray) <= _BY_CHANCE * np.count_nonzero(a) or self._rehearse():
+            return False
+        self._a, asked = np.where(stray, 0, a), (self._low, self._high)
+        knots = [knot.parameter for knot in self._traced()]
+        self._a = a
+        for inset in _INSETS if knots else ():
+            margin = inset * (knots[-1] - knots[0])
+            self._low, self._high = knots[0] + margin, knots[-1] - margin
+            if (at := self.job.parameters.at) is not None and knots[0] <= at <= knots[-1]:
+                self._low, self._high = min(self._low, at), max(self._high, at)
+            if self._rehearse():
+                return True
+        self._low, self._high = asked
+        self._forget()
+        return False
 
     def _rehearse(self) -> bool:
         """Is there a path, optimal all the way to a proper end?"""
+        self._forget()
         sound = False
         for knot, miss in self._checked():
             sound = miss <= _SOUND and knot.last
@@ -99,12 +127,16 @@ class Program(Formulation):
         self.failure = None
         self._feasible = [np.nan, np.nan]  # the ends, where they are found
         self._multipliers: dict[float, Array] = {}
+        self._previous: Knot | None = None
         self._worth = 0.0  # the largest size of the objective so far
 
     def _checked(self) -> Iterator[tuple[Knot, float]]:
         """Each knot, and how far it and the stretch before it miss the KKT conditions."""
         program, a, units = self._program, self._a, self._units
-        rows, bend = np.abs(a) @ units, (units * (np.abs(program.quadratic) @ units)).max()
+        rows = np.empty(len(a))
+        for part in blocks(*a.shape, self.job.interrupted):
+            rows[part] = np.abs(a[part]) @ units
+        bend = (units * (np.abs(program.quadratic) @ units)).max()
         pull, largest, active = np.abs(program.c * units).max(), 1.0, self.before
         blur = 1e-13 * rows * pull / bend if bend else 0  # rounding of x, beside the free optimum
         for knot in self._traced():
@@ -131,13 +163,13 @@ class Program(Formulation):
                 break
             if path.ended == "infeasible":
                 self._feasible[1] = path.t
-            yield self._knot(path, path.ended)
+            yield from self._knots_at(path, path.ended)
         else:
             return
         self._feasible[1] = math.inf
         end = max(path.t + self._margin(start, path.t), *self._wanted())
         for _ in path.follow(end, self.job.interrupted):
-            yield self._knot(path, path.ended and "ray")
+            yield from self._knots_at(path, path.ended and "ray")
 
     def landing(self, value: float) -> Landing:
         program = self._program
@@ -159,16 +191,6 @@ class Program(Formulation):
         if at is not None and result["solution"] is None and (at < low or at > high):
             side = f"below {number(low)}" if at < low else f"above {number(high)}"
             result["warnings"] = [f"Infeasible at t = {number(at)}, as at every t {side}."]
-        if self._worst[0] > _SOUND:
-            result["warnings"].append(
-                f"Near t = {number(self._worst[1])} rounding makes the path miss the optimality "
-                f"conditions by {number(self._worst[0], 2)} of their size."
-            )
-        if self._a is not self._program.a:
-            result["warnings"].append(
-                f"Entries of A below {number(_STRAY)} of the largest in their row were taken as 0, "
-                "since no sound path was found with them."
-            )
         if self.failure:
             result["warnings"].append(f"The program is {self.failure}, so it has no path.")
 
@@ -176,16 +198,29 @@ class Program(Formulation):
         """Solve at the feasible t nearest to 0, and walk back from there."""
         program, interrupted = self._program, self.job.interrupted
         units = self._units
-        a, b, q, n = self._a * units, program.b, program.q, len(program.c)
+        a, b, q, n = (
+            rescaled(self._a, np.ones(len(program.b)), units, interrupted),
+            program.b,
+            program.q,
+            len(program.c),
+        )
         posed = partial(
-            GeneralProgram, program.quadratic * np.outer(units, units), program.c * units, a, b, q
+            GeneralProgram,
+            program.quadratic * np.outer(units, units),
+            program.c * units,
+            a,
+            b,
+            q,
+            interrupted=interrupted,
         )
         t = float(np.clip(0, self._low, self._high))
         path = posed(t)
         if path.settle(interrupted):
             unit = unit_of_t(a, q)
             only_t, widened = np.pad(np.ones((1, 1)), (n, 0)), np.column_stack([a, -unit * q])
-            search = GeneralProgram(only_t, np.zeros(n + 1), widened, b + t * q, 0 * q, 0.0)
+            search = GeneralProgram(
+                only_t, np.zeros(n + 1), widened, b + t * q, 0 * q, 0.0, interrupted
+            )
             never = search.settle(interrupted)
             nearest = t + unit * float(search.x[-1])
             t = float(np.clip(nearest, self._low, self._high))
@@ -213,13 +248,32 @@ class Program(Formulation):
     def _margin(self, first: float, last: float) -> float:
         return _MARGIN * (last - first if last - first > 1e-9 * abs(last) else max(abs(last), 4))
 
-    def _knot(self, path: GeneralProgram, ending: str | None) -> Knot:
-        program, x, t = self._program, self._units * path.x, path.t + 0.0
-        self._multipliers[t] = multipliers = path.multipliers
+    def _knots_at(self, path: GeneralProgram, ending: str | None) -> Iterator[Knot]:
+        """One knot; or two, a last digit of t apart, if x jumps off a row that was active.
+
+        Along a direction in which Q is all but flat, x moves quicker than t can tell.
+        """
+        program, t, active = self._program, path.t + 0.0, path.active
+        x, before = self._units * path.x, self._previous
+        if before is not None and (just_before := math.nextafter(t, -math.inf)) > before.parameter:
+            released = np.flatnonzero(before.states > active)
+            a, sides = self._a[released], program.b[released] + t * program.q[released]
+            sizes = np.abs(a) @ self._units * np.abs(x / self._units).max() + np.abs(sides)
+            if (a @ x - sides > 0.1 * _SOUND * sizes).any():
+                arrived, multipliers = path.arrived
+                states = before.states & active
+                yield self._knot(just_before, self._units * arrived, multipliers, states, None)
+        self._previous = self._knot(t, x, path.multipliers, active, ending)
+        yield self._previous
+
+    def _knot(
+        self, t: float, x: Array, multipliers: Array, active: Array, ending: str | None
+    ) -> Knot:
+        program, self._multipliers[t] = self._program, multipliers
         objective = float(x @ (program.quadratic @ x / 2 + program.c))
         self._worth = max(self._worth, abs(objective), abs(float(x @ program.c)))
         numbers = {"ending": _ENDINGS[ending]} if ending in _ENDINGS else {}
-        slope, states = float(multipliers @ program.q), path.active.astype(np.int8)
+        slope, states = float(multipliers @ program.q), active.astype(np.int8)
         return Knot(t, x, NO_INTERCEPT, objective, slope, states, numbers, bool(ending))
 
 

@@ -13,11 +13,12 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from compopt_gui.contract.errors import InputError, check_limit
+from compopt_gui.contract.errors import InputError, check_limit, heed
 from compopt_gui.contract.parameters import option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
 from compopt_gui.contract.wording import count, number, shorten
+from compopt_gui.engines.paths.design import UNIT_ROUNDOFF
 from compopt_gui.engines.paths.formulation import (
     ROUNDING,
     Fitting,
@@ -32,6 +33,7 @@ from compopt_gui.engines.paths.route import Route, blend
 from compopt_gui.engines.paths.tracer import path_method
 from compopt_gui.engines.qp.box import BoxProgram, Equality, Rows
 from compopt_gui.engines.qp.interior_point import InteriorPoint
+from compopt_gui.engines.qp.interruptible import MULTIPLICATIONS, blocks
 from compopt_gui.engines.qp.staircase import stairs_of
 from compopt_gui.engines.svm.parameters import SvmParameters
 from compopt_gui.engines.svm.samples import Samples
@@ -39,6 +41,13 @@ from compopt_gui.engines.svm.setting import Training, setting_for
 
 MOST_POINTS = 5000
 _LAST_C = 1e4  # for a kernel whose diagonal is within a factor of 100 of 1
+_SAFE_C = 1e7  # times the kernel's diagonal: beyond it, every knot is verified
+MARGIN_ERROR = 1e-3  # the most by which y f(x) may then miss its condition
+_VALUE_COST = 400  # of a kernel value, beyond its product, in multiplications
+_UNRESOLVED = (
+    "C is so large for the kernel's values that double precision cannot hold the solution. "
+    "Standardise the features, or lower C."
+)
 _SHARED = SvmParameters.options()
 
 TERMS = Terms(
@@ -102,39 +111,45 @@ class SvmPath(Fitting):
     def __init__(self, job: Job[Observations, SvmPathParameters]) -> None:
         super().__init__(job)
         self._training = training = training_of(samples_of(job.instance), job.parameters)
+        heed(job.interrupted)
         origin = origin_of(training)
+        heed(job.interrupted)
         self._x = training.x - origin
         self._lift = training.y * (self._x @ origin)  # what each alpha takes off the bias
-        self._q = training.kernel.matrix(self._x, self._x)
+        self._q = self._kernel(self._x, self._x)
         self._typical = float(np.diagonal(self._q).mean()) or 1.0
-        self._q *= training.y
-        self._q *= training.y[:, None]
+        for rows in blocks(*self._q.shape, job.interrupted):
+            self._q[rows] *= np.outer(training.y[rows], training.y)
         self.size = training.count
 
     def knots(self) -> Iterator[Knot]:
         given, typical = self.job.parameters, self._typical
         last = given.c_max or float(np.clip(_LAST_C, 1e2 / typical, 1e6 / typical))
         last = max(last, given.at or 0)
-        program = self._start(2 / last)
+        program = self._start(last)
         program.settle(self.job.interrupted)
         pauses = program.follow(1 / last, self.job.interrupted)
         next(pauses)
         self.before, widest = program.state - 1, self._knot(program, 1 / program.t)
         for turn, _ in enumerate(pauses):
             knot = self._knot(program, last if program.ended else 1 / program.t)
+            if knot.parameter * typical > _SAFE_C and not self._is_accurate(program, knot):
+                self.unresolved = _UNRESOLVED
+                return
             if turn == 0 and given.at and given.at < knot.parameter:
                 yield _between(widest, knot, given.at)
             yield knot
             if knot.last:
                 return
 
-    def _start(self, least: float) -> BoxProgram:
+    def _start(self, last: float) -> BoxProgram:
         """So small a C that the smaller class is all at its bound, and as much of the larger."""
         y, size = self._training.y, self.size
         larger = np.flatnonzero(y == (1 if y.sum() > 0 else -1))
         a, needed = np.ones(size), size - len(larger)
         a[larger] = needed / len(larger)
         for turn in range(12):  # Frank and Wolfe's steps leave little for the homotopy to settle
+            heed(self.job.interrupted)
             order = larger[np.argsort((self._q @ a)[larger], kind="stable")]
             a[larger] *= turn / (turn + 2)
             a[order[:needed]] += 2 / (turn + 2)
@@ -142,12 +157,27 @@ class SvmPath(Fitting):
         state[order[needed:]], state[order[needed - 1]] = 1, 2
         stairs, drift = stairs_of(size, -np.inf, 0, 0, 1), np.zeros((size, 7))
         drift[:, 3] = -1
-        first = max(4 * size * float(np.diagonal(self._q).max()), least)
-        tolerances = 0.1 * ROUNDING, 0.1 * ROUNDING * self._typical * np.sqrt(size)
+        first = max(4 * size * float(np.diagonal(self._q).max()), 2 / last)
+        rounding = 0.1 * ROUNDING * float(np.clip(_SAFE_C / (last * self._typical), 1e-4, 1))
+        tolerances = rounding, rounding * self._typical * np.sqrt(size)
         balance = Equality(y, 0.0, self._typical)
         return BoxProgram(
             Rows(self._q), np.zeros(size), stairs, drift, state, first, tolerances, balance
         )
+
+    def _is_accurate(self, program: BoxProgram, knot: Knot) -> bool:
+        """Do the margins, worked out afresh, meet their conditions beyond the kernel's rounding?"""
+        alphas, c = knot.solution, knot.parameter
+        excess = self._q @ alphas + c * program.multiplier * self._training.y - 1
+        miss = max(excess[alphas > 0].max(initial=0), -excess[alphas < c].min(initial=0))
+        rounding = 2 * UNIT_ROUNDOFF * np.linalg.norm(alphas * np.diagonal(self._q))
+        return bool(miss + rounding <= MARGIN_ERROR)
+
+    def _kernel(self, x: Array, z: Array) -> Array:
+        matrix, cost = np.empty((len(x), len(z))), z.size + _VALUE_COST * len(z)
+        for rows in blocks(len(x), cost, self.job.interrupted, MULTIPLICATIONS):
+            matrix[rows] = self._training.kernel.matrix(x[rows], z)
+        return matrix
 
     def _knot(self, program: BoxProgram, c: float) -> Knot:
         a, g = program.pairs()  # g is -lambda y f(x)
@@ -176,7 +206,7 @@ class SvmPath(Fitting):
 
     def errors(self, unseen: Observations, route: Route, places: Array) -> Array:
         training = self._training
-        across = training.kernel.matrix(self._x, training.setting.scaled(unseen.features))
+        across = self._kernel(self._x, training.setting.scaled(unseen.features))
         scores = (blend(route.solutions, places) * training.y) @ across
         positive = scores + blend(route.intercepts, places)[:, None] > 0
         return (positive != (unseen.targets[:, 0] == self.job.instance.targets.max())).mean(axis=1)

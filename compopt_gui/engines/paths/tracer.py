@@ -1,5 +1,6 @@
 """The solver of every path method: a step is a knot, and then an interior-point iteration."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,8 +11,8 @@ from compopt_gui.contract.errors import Cancelled, InputError, check_limit, heed
 from compopt_gui.contract.method import Method
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, Solver
-from compopt_gui.contract.wording import equation
-from compopt_gui.engines.paths.formulation import NO_INTERCEPT, Fitting, Formulation
+from compopt_gui.contract.wording import equation, number
+from compopt_gui.engines.paths.formulation import NO_INTERCEPT, Fitting, Formulation, Knot
 from compopt_gui.engines.paths.frame import PathFrame
 from compopt_gui.engines.paths.route import Route, blend
 from compopt_gui.engines.paths.validation import check_folds, cross_validate
@@ -96,12 +97,12 @@ class Tracer(Solver[Any, Any]):
         for knot in formulation.knots():
             before, states = formulation.before if states is None else states, knot.states
             changed = (before != states).nonzero()[0]
-            if self._knots and not (len(changed) or knot.last):
+            if self._knots and not (len(changed) or knot.last or self._jumps_to(knot)):
                 continue
             changes = np.array([changed, before[changed], states[changed]], np.int64).T
             if knot.last or not self._knots:
                 event = "end" if knot.last else "start"
-            elif len(changed) > 1:
+            elif len(changed) != 1:
                 event = "tie"
             else:
                 event = "enter" if abs(changes[0, 2]) == 1 else "leave"
@@ -130,15 +131,21 @@ class Tracer(Solver[Any, Any]):
         if lands and result.get("solution") is not None:
             yield from self._land(result)
 
+    def _jumps_to(self, knot: Knot) -> bool:
+        """Is it a last digit from the knot before, and so the end of a jump in the solution?"""
+        before = self._knots[-1].parameter
+        return before != knot.parameter == math.nextafter(before, knot.parameter)
+
     def _end_unresolved(self, result: Result) -> None:
         """Say why rounding ended the path early, and refuse if what was asked for lies beyond."""
         symbol, cause = self._formulation.terms.symbol, self._formulation.unresolved
         if not self._knots:
             raise InputError(f"There is no path: {cause}")
-        ending = f"The path ends at {equation(symbol, self._knots[-1].parameter)}"
+        first, last = (number(self._knots[end].parameter) for end in (0, -1))
+        extent = f"The path covers only {symbol} from {first} to {last}"
         if (at := self.job.parameters.at) is not None and result["solution"] is None:
-            raise InputError(f"{ending}, short of {equation(symbol, at)}: {cause}")
-        result["warnings"].append(f"{ending}: beyond it, {cause}")
+            raise InputError(f"{extent}, and not {number(at)}: {cause}")
+        result["warnings"].append(f"{extent}: {cause}")
         self._later["stopped"] = "precision-limit"
 
     def _store(self, solution: Array) -> Array:

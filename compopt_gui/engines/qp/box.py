@@ -16,6 +16,8 @@ from compopt_gui.engines.qp.homotopy import Watch
 from compopt_gui.engines.qp.staircase import Staircase
 from compopt_gui.engines.vectors import dot, subtract_rows
 
+_CANCELLED = 1e-7  # of a squared length
+
 
 class Rows:
     """The rows of Q: row i is `stored[slots[i]]`, once it has been asked for."""
@@ -50,9 +52,14 @@ def _solve(r: Array, members: Array, row: Array | None, side: Array, spare: Arra
         side[i] -= bulk * spare[i]
     forward(r, side)
     forward(r, spare)
-    rest = dot(side, spare) / dot(spare, spare)
-    for i in range(len(side)):
-        side[i] -= rest * spare[i]
+    rest, squared = 0.0, dot(spare, spare)
+    for _ in range(2):
+        share = dot(side, spare) / squared
+        rest += share
+        for i in range(len(side)):
+            side[i] -= share * spare[i]
+        if dot(side, side) >= _CANCELLED * share**2 * squared:  # or else a'z = 0 needs refining
+            break
     backward(r, side)
     return bulk + rest
 

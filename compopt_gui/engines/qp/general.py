@@ -10,10 +10,12 @@ import math
 
 import numpy as np
 
+from compopt_gui.contract.errors import Interrupted, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.qp.homotopy import first_limit
+from compopt_gui.engines.qp.interruptible import factorised
 from compopt_gui.engines.qp.staircase import LEVELS, Staircase, stairs_of
-from compopt_gui.engines.qp.units import equilibrate
+from compopt_gui.engines.qp.units import equilibrate, rescaled
 from compopt_gui.engines.vectors import largest
 
 _ROUNDING = 1e-10
@@ -28,15 +30,24 @@ _HELD = 1  # the state of a variable that is not basic
 class GeneralProgram(Staircase):
     """It starts at x = 0 with no row active, and needs `settle` before `follow`."""
 
-    def __init__(self, quadratic: Array, c: Array, a: Array, b: Array, q: Array, t: float) -> None:
-        n, m = len(c), len(b)
-        self._columns, self._rows, weight = equilibrate(quadratic, a)
+    def __init__(
+        self,
+        quadratic: Array,
+        c: Array,
+        a: Array,
+        b: Array,
+        q: Array,
+        t: float,
+        interrupted: Interrupted,
+    ) -> None:
+        n, m, self._interrupted = len(c), len(b), interrupted
+        self._columns, self._rows, weight = equilibrate(quadratic, a, interrupted)
         b, q = self._rows * b, self._rows * q
         if not quadratic.any() and c.any():
             weight = (max(largest(b), largest(q)) or 1.0) / largest(c * self._columns)
         self._weight, self._n = weight, n
         self._q = weight * quadratic * np.outer(self._columns, self._columns)
-        self._a = a * np.outer(self._rows, self._columns)
+        self._a = rescaled(a, self._rows, self._columns, interrupted)
         self._c = np.zeros((2, n + m))  # and its rate
         self._c[0, :n] = weight * self._columns * c
         self._pull = largest(self._c)
@@ -49,15 +60,20 @@ class GeneralProgram(Staircase):
         drift[n:, LEVELS.start] = q
         stairs = np.vstack([stairs_of(n, 0, 0, 0), stairs_of(m, b, 0)])
         super().__init__(stairs, drift, np.full(n + m, _HELD, np.int8), t)
+        self._arrival = self.watch.value, self.basic
 
     @property
     def x(self) -> Array:
-        return self._columns * np.where(self.basic, self.watch.value, 0)[: self._n]
+        return self._x(self.watch.value, self.basic)
 
     @property
     def multipliers(self) -> Array:
-        scaled = np.where(self.basic, np.maximum(-self.watch.value, 0), 0)[self._n :]
-        return self._rows * scaled / self._weight
+        return self._multipliers(self.watch.value, self.basic)
+
+    @property
+    def arrived(self) -> tuple[Array, Array]:
+        """x and the multipliers at the end of the last stretch; an exchange may make x jump."""
+        return self._x(*self._arrival), self._multipliers(*self._arrival)
 
     @property
     def active(self) -> Array:
@@ -81,6 +97,12 @@ class GeneralProgram(Staircase):
         pace = np.abs(watch.rate) + min(speed, max(largest(self.held_rate), _SPILL * speed))
         watch.tolerance[:] = _ROUNDING * (size + abs(self.t) * pace + own) + self._blur
         self.least_rate = _ROUNDING * speed
+
+    def move(self, change: float) -> None:
+        is_stretch = self.is_stretch(abs(change))
+        super().move(change)
+        if is_stretch:
+            self._arrival = self.watch.value.copy(), self.basic
 
     def refresh(self) -> None:
         self.aim()
@@ -106,6 +128,12 @@ class GeneralProgram(Staircase):
         for one, way in changes:
             self.step_over(one, way)
             self._update(one)
+
+    def _x(self, value: Array, basic: Array) -> Array:
+        return self._columns * np.where(basic, value, 0)[: self._n]
+
+    def _multipliers(self, value: Array, basic: Array) -> Array:
+        return self._rows * np.where(basic, np.maximum(-value, 0), 0)[self._n :] / self._weight
 
     def _is_slack(self, index: int) -> bool:
         return bool(index >= self._n and self.state[index] == _HELD)
@@ -139,6 +167,7 @@ class GeneralProgram(Staircase):
         return moving
 
     def _times(self, z: Array) -> Array:
+        heed(self._interrupted)
         x, y = z[..., : self._n], z[..., self._n :]
         return np.concatenate([x @ self._q + y @ self._a, x @ self._a.T], axis=-1)
 
@@ -157,9 +186,8 @@ class GeneralProgram(Staircase):
         self._members = members = np.append(members, index) if enters else members[members != index]
         size, self._updates = len(members), self._updates + 1
         if size <= _AFRESH_UP_TO or self._updates % _MOST_UPDATES == 0:
-            self._factors = np.linalg.qr(
-                np.reshape(list(map(self._entries, members)), (size, size))
-            )
+            matrix = np.reshape(list(map(self._entries, members)), (size, size))
+            self._factors = factorised(np.linalg.qr, matrix, interrupted=self._interrupted)
         elif enters:
             row = self._entries(index)
             taller = qr_insert(*self._factors, row[:-1], place, "row", check_finite=False)

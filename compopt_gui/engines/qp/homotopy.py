@@ -19,6 +19,7 @@ from compopt_gui.engines.jit import inline, kernel
 
 _TOUCHING = 0.01  # of the tolerance: closer than this to a limit is on it
 _SAME_KNOT = 1e-12  # of t
+_CREEPING = 1e-8  # of t: moves this short may be part of a cycle
 _FRESH_AFTER = 100  # values are recomputed when t has shrunk by this factor
 
 
@@ -136,7 +137,7 @@ class Homotopy(ABC):
         way = 1.0 if end > self.t else -1.0
         fresh_until = self.t / _FRESH_AFTER if 0 <= end < self.t else -math.inf
         self.bent, self.ended = True, None
-        tried: set[int] = set()  # the active sets since t last moved
+        tried: set[int] = set()  # the active sets since t last did more than creep
         first = ties = 0
         while not self.ended:
             heed(interrupted)
@@ -146,11 +147,11 @@ class Homotopy(ABC):
             if length == math.inf:
                 self.ended = "ray"
                 break
-            if self.is_stretch(length):
+            if length > _CREEPING * abs(self.t):
                 tried, ties = set(), 0
-                if self.bent:
-                    yield
-                    self.bent = False
+            if self.bent and self.is_stretch(length):
+                yield
+                self.bent = False
             goes_on = index >= 0 or end > 0 or self.t > self.refresh_above
             if self.t - length < fresh_until and goes_on:
                 self.move(fresh_until - self.t)

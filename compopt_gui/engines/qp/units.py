@@ -2,48 +2,68 @@
 
 import numpy as np
 
+from compopt_gui.contract.errors import Interrupted
 from compopt_gui.contract.records import Array
+from compopt_gui.engines.qp.interruptible import blocks
 from compopt_gui.engines.vectors import largest
 
 _UNEXPLAINED = 0.25  # of the spread of A's entries, at most, if units are its cause
 
 
-def units_of_x(a: Array) -> Array:
+def units_of_x(a: Array, interrupted: Interrupted) -> Array:
     """Scales of the columns that undo a user's choice of units (Curtis and Reid, 1972).
 
     They bring the entries' logarithms near 0, whatever the rows' scales. If that leaves much of
     their spread, it is not due to units but to stray entries, and those must not be magnified.
     """
-    used = a != 0
-    logs = np.log2(np.abs(a), out=np.zeros(a.shape), where=used)
-    across, down = (np.maximum(used.sum(axis=axis), 1) for axis in (1, 0))
-    logs -= used * (logs.sum(axis=1) / across)[:, None]
+    used, logs = a != 0, np.zeros(a.shape)
+    across, down = (np.maximum(np.count_nonzero(used, axis), 1) for axis in (1, 0))
+
+    def centre_rows(shift: Array | float) -> None:
+        for rows in blocks(*a.shape, interrupted):
+            part, where = logs[rows], used[rows]
+            np.subtract(part, shift, out=part, where=where)
+            np.subtract(part, (part.sum(axis=1) / across[rows])[:, None], out=part, where=where)
+
+    for rows in blocks(*a.shape, interrupted):
+        np.log2(np.abs(a[rows]), out=logs[rows], where=used[rows])
+    centre_rows(0.0)
     spread, columns = np.linalg.norm(logs), np.zeros(len(down))
     for _ in range(10):
         shift = logs.sum(axis=0) / down
         columns -= shift
-        np.subtract(logs, shift, out=logs, where=used)
-        np.subtract(logs, (logs.sum(axis=1) / across)[:, None], out=logs, where=used)
+        centre_rows(shift)
     return np.exp2(np.round(columns) * (np.linalg.norm(logs) < _UNEXPLAINED * spread))
 
 
 def unit_of_t(a: Array, q: Array) -> float:
     """A change of t that moves a typical row as far as a change of 1 in x does."""
-    sizes = np.abs(a).max(axis=1)
+    sizes = np.maximum(a.max(axis=1), -a.min(axis=1))
     moving = (sizes > 0) & (q != 0)
     return float(np.median(sizes[moving] / np.abs(q[moving]))) if moving.any() else 1.0
 
 
-def equilibrate(quadratic: Array, a: Array) -> tuple[Array, Array, float]:
+def equilibrate(quadratic: Array, a: Array, interrupted: Interrupted) -> tuple[Array, Array, float]:
     """Scales of x, the rows and the objective that bring entries near 1 (Ruiz, 2001)."""
     columns, weight = np.ones(len(quadratic)), 1.0
-    diagonal, sizes = np.diagonal(quadratic), np.abs(a)
+    diagonal, rows = np.diagonal(quadratic), np.empty(len(a))
     for turn in range(9):
-        rows = (sizes * columns).max(axis=1)
-        rows = 1 / np.where(rows > 0, rows, 1)
+        reach = np.zeros(len(columns))
+        for part in blocks(*a.shape, interrupted):
+            sizes = np.abs(a[part])
+            most = (sizes * columns).max(axis=1)
+            rows[part] = 1 / np.where(most > 0, most, 1)
+            reach = np.maximum(reach, (sizes * rows[part, None]).max(axis=0) * columns)
         weight = 1 / (largest(diagonal * columns**2) or 1.0)
-        reach = (sizes * rows[:, None]).max(axis=0, initial=0) * columns
         reach = np.maximum(reach, np.sqrt(weight * np.abs(diagonal)) * columns)
         if turn < 8:
             columns /= np.sqrt(np.where(reach > 0, reach, 1))
     return columns, rows, weight
+
+
+def rescaled(a: Array, rows: Array, columns: Array, interrupted: Interrupted) -> Array:
+    """Return the matrix with its rows and columns multiplied by these scales."""
+    out = np.empty_like(a)
+    for part in blocks(*a.shape, interrupted):
+        np.multiply(a[part], np.outer(rows[part], columns), out=out[part])
+    return out
