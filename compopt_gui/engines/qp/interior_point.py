@@ -79,7 +79,7 @@ class InteriorPoint:
         self._cuts = (len(floors), len(floors) + len(caps))
         self._root = np.sqrt(np.abs(self.q.diagonal))
 
-    def start(self, x: Array | None = None) -> Iterate:
+    def start(self, x: Array | None = None, interrupted: Interrupted = never) -> Iterate:
         """The first point. An `x` strictly inside all inequalities is kept, and stays inside."""
         y = np.zeros(len(self._e))
         if x is not None and ((s := self._g(x) - self._h) > 0).all():
@@ -88,7 +88,8 @@ class InteriorPoint:
             return self._judged(Iterate(x, s, np.maximum(pull, 0) + mu / s, y))
         ones = np.ones(len(self._h))
         weight = self.q.diagonal.mean() or 1.0
-        x, y = self._system(weight * ones)(weight * self._gt(self._h) - self.c, self._e_side)
+        solve = self._system(weight * ones, interrupted)
+        x, y = solve(weight * self._gt(self._h) - self.c, self._e_side)
         s = self._g(x) - self._h
         return self._judged(Iterate(x, _lifted(s), _lifted(-weight * s), -y))
 
