@@ -421,13 +421,16 @@ def test_a_path_that_breaks_a_constraint_is_refused(monkeypatch):
     assert not solve(program)["warnings"]
     exact = GeneralProgram.x.fget
     monkeypatch.setattr(GeneralProgram, "x", property(lambda path: 1.0001 * exact(path)))
-    assert "miss the optimality conditions" in solve(program)["warnings"][0]
+    result = solve(program)
+    assert (result["stopped"], result["knots"].tolist()) == ("precision-limit", [-1, 0])
+    with pytest.raises(InputError, match="covers only t from −1 to 0, and not 1: rounding"):
+        solve(program, at=1)
     monkeypatch.setattr(GeneralProgram, "x", property(lambda _: np.ones(1)))
     with pytest.raises(InputError, match="rounding spoils the path"):
         solve(program)
 
 
-@pytest.mark.parametrize("seed", [7, 49, 58, 83, 88, 89, 94, 143, 196, 235])
+@pytest.mark.parametrize("seed", [7, 37, 49, 58, 72, 83, 88, 89, 94, 143, 196, 235])
 def test_stray_entries_do_not_spoil_a_program(seed):
     rng, n = RNG(seed), 2 + seed % 4 // 2 * 2
     m, root = 2 * n + 1, rng.normal(size=(n, [0, 1, n][seed % 3]))
@@ -440,5 +443,7 @@ def test_stray_entries_do_not_spoil_a_program(seed):
     clean = solve(program, at=at, interior_point=False)["objective"]
     for noise in (1e-12, 1e-10, 1e-9, 1e-8, 1e-7, 1e-6):
         noisy = program | {"A": a + noise * rng.normal(size=a.shape)}
-        found = solve(noisy, at=at, interior_point=False)
+        run = co.solve("paths", noisy, at=at, interior_point=False)
+        found = run.result
         assert found["objective"] == pytest.approx(clean, rel=1e-3, abs=1e-3)
+        assert_valid(run)

@@ -230,7 +230,7 @@ def test_a_program_that_is_feasible_at_one_rounded_t_has_that_knot():
     assert result["knots"] == pytest.approx([1])
 
 
-@pytest.mark.parametrize(("variables", "rows"), [(80, 250), (80, 260), (30, 230)])
+@pytest.mark.parametrize(("variables", "rows"), [(80, 249), (80, 250), (80, 260), (30, 230)])
 def test_nearly_singular_stretches_cost_no_accuracy(variables, rows):
     rng = np.random.default_rng(rows)
     root, a = rng.normal(size=(variables // 2, variables)), rng.normal(size=(rows, variables))

@@ -14,7 +14,7 @@ import numpy as np
 from compopt_gui.contract.errors import Interrupted, never
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.paths.formulation import DATA_ROUNDING, Scaled
-from compopt_gui.engines.qp.interruptible import blocks, factorised, product
+from compopt_gui.engines.qp.interruptible import blocks, factorised, product, row_blocks
 
 UNIT_ROUNDOFF = 2.0**-53
 LEAST_PIVOT = 1e-8  # of X'X, over its diagonal: below it, half the digits are lost
@@ -106,12 +106,15 @@ class Design:
         both = np.empty((height, width + targets))
         for rows in blocks(height, width, interrupted):
             both[rows, :width], both[rows, width:] = self.columns[rows], y[rows]
-        r = factorised(np.linalg.qr, both, "r", interrupted=interrupted)
+        r = np.asarray(factorised(np.linalg.qr, both, "r", interrupted=interrupted))
         return replace(self, columns=np.ascontiguousarray(r[:, :width])), r[:, width:]
 
     def spectrum(self, interrupted: Interrupted = never) -> Spectrum:
+        unit = np.empty_like(self.columns)
+        for rows in row_blocks(unit, interrupted):
+            np.divide(self.columns[rows], self.lengths, out=unit[rows])
         left, values, right = factorised(
-            np.linalg.svd, self.columns / self.lengths, False, interrupted=interrupted, passes=30
+            np.linalg.svd, unit, False, interrupted=interrupted, passes=30
         )
         weights, own = np.abs(right) / self.lengths, 8 * UNIT_ROUNDOFF * values[0] + 1e-300
         margins = values / (weights @ self.rounding + own)
@@ -119,10 +122,12 @@ class Design:
         doubtful = ~kept & (values > weights @ self.arithmetic + own)
         doubtful[self.freedom :] = False
         return Spectrum(
-            left.T[kept], (right[kept] / values[kept, None] / self.lengths).T, margins[kept],
-            bool(kept.sum() < min(self.freedom, np.count_nonzero(self.magnitudes))),
-            left.T[doubtful],
-        )  # fmt: skip
+            basis=left.T if kept.all() else left.T[kept],
+            to_coefficients=(right[kept] / values[kept, None] / self.lengths).T,
+            margins=margins[kept],
+            is_deficient=bool(kept.sum() < min(self.freedom, np.count_nonzero(self.magnitudes))),
+            doubtful=left.T[doubtful],
+        )
 
     def suits_normal_equations(self, gram: Array, interrupted: Interrupted) -> bool:
         """Is X well-conditioned, but for columns that are exact combinations of the others?"""

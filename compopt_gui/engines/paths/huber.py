@@ -170,7 +170,7 @@ class Huber(Regression):
             gamma, residuals = path.t, path.watch.value
             if turn == 0 or path.ended:
                 b = self._to_coefficients @ path.x[: self._to_coefficients.shape[1]]
-                if not self.design.holds(b, residuals @ residuals, self.total):
+                if not self.design.holds(b, float(residuals @ residuals), self.total):
                     raise InputError(_REFUSAL)
             total, squares, beyond = _losses(residuals, gamma)
             yield Knot(

@@ -25,7 +25,7 @@ from compopt_gui.engines.qp.interruptible import MULTIPLICATIONS, gram_matrix
 
 _WIDE, _MOST_FOR_GRAM = 8, 5000  # with more columns a row, or in all, rows are made on demand
 _FEWEST_AT_ONCE, _MOST_AT_ONCE = 16, 32
-_SLOW_GRAM = 8 * MULTIPLICATIONS  # rows times columns squared
+_SLOW_GRAM = 4 * MULTIPLICATIONS  # rows times columns squared
 _LEAST_SHARE, _LEAST_WIDE_SHARE = 1e-8, 1e-13  # of |Y|^2, in a sum of squares found from X'X
 _MOST_GROWTH = 1e4  # of the terms of XW over Y, which cancel
 
@@ -96,7 +96,8 @@ class Penalised(Regression):
         rows, columns = x.shape
         if columns > rows and columns > min(_WIDE * rows, _MOST_FOR_GRAM):
             return _GramRows(x, np.inf, interrupted)
-        if rows * columns**2 > _SLOW_GRAM:  # so that the first knots need not wait for it
+        if rows * columns**2 > _SLOW_GRAM and columns > 16 * _MOST_AT_ONCE:
+            # The first knots need not wait for all of it.
             return _GramRows(x, columns / 32, interrupted)
         return Rows(gram_matrix(x, interrupted))
 

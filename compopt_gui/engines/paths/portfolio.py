@@ -39,7 +39,7 @@ from compopt_gui.engines.paths.route import Route, blend
 from compopt_gui.engines.paths.tracer import path_method
 from compopt_gui.engines.qp.box import BoxProgram, Equality, Rows
 from compopt_gui.engines.qp.interior_point import InteriorPoint
-from compopt_gui.engines.qp.interruptible import blocks, gram_matrix
+from compopt_gui.engines.qp.interruptible import gram_matrix, row_blocks
 from compopt_gui.engines.qp.staircase import stairs_of
 
 _RISKLESS = 1e-24  # of the largest variance: a smaller one is the rounding of 0
@@ -91,7 +91,7 @@ def moments_of(
         return Moments(instance.mean, instance.covariance)
     check_limit(len(instance.names), MOST_ASSETS, "assets")
     returns = np.empty((len(instance.features), len(instance.names)))
-    for rows in blocks(*returns.shape, interrupted):
+    for rows in row_blocks(returns, interrupted):
         np.concatenate([instance.features[rows], instance.targets[rows]], 1, returns[rows])
     if series == "prices":
         if returns.min() <= 0:
@@ -99,12 +99,12 @@ def moments_of(
             where = f"{shorten(instance.names[column])} in {instance.row_name(row)}"
             raise InputError(f"Prices must be positive, but {where} is not.")
         later, returns = returns[1:], returns[:-1]
-        for rows in blocks(*returns.shape, interrupted):
+        for rows in row_blocks(returns, interrupted):
             returns[rows] = later[rows] / returns[rows] - 1
     if len(returns) < 2:
         raise InputError("A covariance needs at least two returns of each asset.")
     mean = returns.mean(axis=0)
-    for rows in blocks(*returns.shape, interrupted):
+    for rows in row_blocks(returns, interrupted):
         returns[rows] -= mean
     covariance = gram_matrix(returns, interrupted)
     covariance *= 1 / (len(returns) - 1)

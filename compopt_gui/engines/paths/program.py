@@ -25,7 +25,7 @@ from compopt_gui.engines.paths.route import Route
 from compopt_gui.engines.paths.tracer import path_method
 from compopt_gui.engines.qp.general import GeneralProgram
 from compopt_gui.engines.qp.interior_point import InteriorPoint
-from compopt_gui.engines.qp.interruptible import blocks
+from compopt_gui.engines.qp.interruptible import row_blocks
 from compopt_gui.engines.qp.units import rescaled, unit_of_t, units_of_x
 
 _MARGIN = 0.25  # how far an endless last stretch is followed, as a share of the rest
@@ -93,7 +93,7 @@ class Program(Formulation):
         be without them, and there the pivots are too small to trust.
         """
         a, stray = self._a, np.empty(self._a.shape, bool)
-        for rows in blocks(*a.shape, self.job.interrupted):
+        for rows in row_blocks(a, self.job.interrupted):
             sizes = np.abs(a[rows]) * self._units
             stray[rows] = (sizes > 0) & (sizes < _STRAY * sizes.max(axis=1, keepdims=True))
         if np.count_nonzero(stray) <= _BY_CHANCE * np.count_nonzero(a) or self._rehearse():
@@ -134,7 +134,7 @@ class Program(Formulation):
         """Each knot, and how far it and the stretch before it miss the KKT conditions."""
         program, a, units = self._program, self._a, self._units
         rows = np.empty(len(a))
-        for part in blocks(*a.shape, self.job.interrupted):
+        for part in row_blocks(a, self.job.interrupted):
             rows[part] = np.abs(a[part]) @ units
         bend = (units * (np.abs(program.quadratic) @ units)).max()
         pull, largest, active = np.abs(program.c * units).max(), 1.0, self.before

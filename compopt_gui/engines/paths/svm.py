@@ -33,7 +33,7 @@ from compopt_gui.engines.paths.route import Route, blend
 from compopt_gui.engines.paths.tracer import path_method
 from compopt_gui.engines.qp.box import BoxProgram, Equality, Rows
 from compopt_gui.engines.qp.interior_point import InteriorPoint
-from compopt_gui.engines.qp.interruptible import MULTIPLICATIONS, blocks
+from compopt_gui.engines.qp.interruptible import MULTIPLICATIONS, blocks, row_blocks
 from compopt_gui.engines.qp.staircase import stairs_of
 from compopt_gui.engines.svm.parameters import SvmParameters
 from compopt_gui.engines.svm.samples import Samples
@@ -114,11 +114,11 @@ class SvmPath(Fitting):
         heed(job.interrupted)
         origin = origin_of(training)
         heed(job.interrupted)
-        self._x = training.x - origin
+        self._x = training.x - origin if origin.any() else training.x
         self._lift = training.y * (self._x @ origin)  # what each alpha takes off the bias
         self._q = self._kernel(self._x, self._x)
         self._typical = float(np.diagonal(self._q).mean()) or 1.0
-        for rows in blocks(*self._q.shape, job.interrupted):
+        for rows in row_blocks(self._q, job.interrupted):
             self._q[rows] *= np.outer(training.y[rows], training.y)
         self.size = training.count
 

@@ -190,7 +190,7 @@ class Tracer(Solver[Any, Any]):
     def _land(self, result: Result) -> Iterator[_Moment]:
         value = result["at"]
         solver, read = self._formulation.landing(value)
-        iterates = [solver.start()]
+        iterates = [solver.start(interrupted=self.job.interrupted)]
         while not iterates[-1].status:
             heed(self.job.interrupted)
             iterates.append(solver.step(iterates[-1], self.job.interrupted))

@@ -11,10 +11,11 @@ from compopt_gui.engines.paths.formulation import Fitting
 from compopt_gui.engines.paths.instances import Observations
 from compopt_gui.engines.paths.route import Route, blend
 from compopt_gui.engines.pool import side_by_side
-from compopt_gui.engines.qp.interruptible import blocks
+from compopt_gui.engines.qp.interruptible import blocks, row_blocks
 from compopt_gui.engines.rng import dealt
 
 _SAMPLES = 200
+_DEALT_AT_ONCE = 500_000  # rows
 
 
 def check_folds(fitting: Fitting) -> None:
@@ -33,8 +34,10 @@ def cross_validate(fitting: Fitting, route: Route) -> Result:
     job = fitting.job
     table, folds = job.instance, job.parameters.folds
     size, values = len(table.features), blend(route.knots, route.samples(_SAMPLES))
-    lots = np.random.default_rng(job.seed).permutation(size).argsort()
-    fold_of = dealt(lots, fitting.strata(), folds)
+    rng, strata, fold_of = np.random.default_rng(job.seed), fitting.strata(), np.empty(size, int)
+    for rows in blocks(size, 1, job.interrupted, _DEALT_AT_ONCE):
+        lots = rng.permutation(len(strata[rows])).argsort()
+        fold_of[rows] = dealt(lots, strata[rows], folds)
 
     def errors(fold: int) -> Array:
         held = fold_of == fold
@@ -46,7 +49,7 @@ def cross_validate(fitting: Fitting, route: Route) -> Result:
         if not knots:
             raise InputError(f"A fold has no path: {own.unresolved}")
         solutions = np.empty((len(knots), len(knots[0].solution)))
-        for part in blocks(*solutions.shape, job.interrupted):
+        for part in row_blocks(solutions, job.interrupted):
             solutions[part] = [knot.solution for knot in knots[part]]
         path = Route.through(knots, solutions)
         errors = own.errors(_rows(table, held, job.interrupted), path, path.place(wanted))
@@ -81,6 +84,6 @@ def _rows(table: Observations, chosen: Array, interrupted: Interrupted) -> Obser
     heed(interrupted)
     rows = np.flatnonzero(chosen)
     features = np.empty((len(rows), table.features.shape[1]))
-    for part in blocks(*features.shape, interrupted):
+    for part in row_blocks(features, interrupted):
         features[part] = table.features[rows[part]]
     return replace(table, features=features, targets=table.targets[rows], row_names=None)

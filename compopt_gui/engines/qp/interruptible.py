@@ -4,6 +4,7 @@ How the work is divided depends on the shapes alone, so the results do not depen
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from compopt_gui.engines import child
 ResultT = TypeVar("ResultT")
 MULTIPLICATIONS = 2_500_000_000  # that a matrix product does in about 0.1 s
 _ENTRIES = 4_000_000  # that a few elementwise operations get through in that time
+_received: list[Array] = []  # in a child process: the blocks of its matrix
 
 
 def blocks(size: int, cost: int, interrupted: Interrupted, most: int = _ENTRIES) -> Iterator[slice]:
@@ -24,6 +26,11 @@ def blocks(size: int, cost: int, interrupted: Interrupted, most: int = _ENTRIES)
         if first:
             heed(interrupted)
         yield slice(first, first + height)
+
+
+def row_blocks(matrix: Array, interrupted: Interrupted) -> Iterator[slice]:
+    """`blocks` of a matrix's rows, for elementwise work."""
+    return blocks(len(matrix), matrix.shape[1], interrupted)
 
 
 def product(left: Array, right: Array, interrupted: Interrupted) -> Array:
@@ -65,4 +72,17 @@ def factorised(
     if passes * matrix.size * max(min(matrix.shape), 50) <= 3 * MULTIPLICATIONS:
         return function(matrix, *arguments)
     heed(interrupted)
-    return child.call(function, matrix, *arguments, interrupted=interrupted)
+    with closing(child.Child()) as process:
+        for rows in row_blocks(matrix, interrupted):  # pickling it whole would hold the GIL
+            process.call(_receive, matrix[rows], interrupted=interrupted)
+        return process.call(_apply, function, *arguments, interrupted=interrupted)
+
+
+def _receive(rows: Array) -> None:
+    _received.append(rows)
+
+
+def _apply(function: Callable[..., ResultT], *arguments: Any) -> ResultT:
+    matrix = np.concatenate(_received)
+    _received.clear()
+    return function(matrix, *arguments)

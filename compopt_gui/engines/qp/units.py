@@ -4,7 +4,7 @@ import numpy as np
 
 from compopt_gui.contract.errors import Interrupted
 from compopt_gui.contract.records import Array
-from compopt_gui.engines.qp.interruptible import blocks
+from compopt_gui.engines.qp.interruptible import row_blocks
 from compopt_gui.engines.vectors import largest
 
 _UNEXPLAINED = 0.25  # of the spread of A's entries, at most, if units are its cause
@@ -20,12 +20,12 @@ def units_of_x(a: Array, interrupted: Interrupted) -> Array:
     across, down = (np.maximum(np.count_nonzero(used, axis), 1) for axis in (1, 0))
 
     def centre_rows(shift: Array | float) -> None:
-        for rows in blocks(*a.shape, interrupted):
+        for rows in row_blocks(a, interrupted):
             part, where = logs[rows], used[rows]
             np.subtract(part, shift, out=part, where=where)
             np.subtract(part, (part.sum(axis=1) / across[rows])[:, None], out=part, where=where)
 
-    for rows in blocks(*a.shape, interrupted):
+    for rows in row_blocks(a, interrupted):
         np.log2(np.abs(a[rows]), out=logs[rows], where=used[rows])
     centre_rows(0.0)
     spread, columns = np.linalg.norm(logs), np.zeros(len(down))
@@ -49,7 +49,7 @@ def equilibrate(quadratic: Array, a: Array, interrupted: Interrupted) -> tuple[A
     diagonal, rows = np.diagonal(quadratic), np.empty(len(a))
     for turn in range(9):
         reach = np.zeros(len(columns))
-        for part in blocks(*a.shape, interrupted):
+        for part in row_blocks(a, interrupted):
             sizes = np.abs(a[part])
             most = (sizes * columns).max(axis=1)
             rows[part] = 1 / np.where(most > 0, most, 1)
@@ -64,6 +64,6 @@ def equilibrate(quadratic: Array, a: Array, interrupted: Interrupted) -> tuple[A
 def rescaled(a: Array, rows: Array, columns: Array, interrupted: Interrupted) -> Array:
     """Return the matrix with its rows and columns multiplied by these scales."""
     out = np.empty_like(a)
-    for part in blocks(*a.shape, interrupted):
+    for part in row_blocks(a, interrupted):
         np.multiply(a[part], np.outer(rows[part], columns), out=out[part])
     return out

@@ -1,0 +1,148 @@
+"""Ill-conditioned inputs: paths against rational arithmetic and the SVD, or else refusals."""
+
+import numpy as np
+import pytest
+from scipy.optimize import nnls
+
+import compopt_gui as co
+from compopt_gui.engines.paths import penalised
+from compopt_gui.engines.paths.check import check
+from compopt_gui.engines.paths.route import Route, blend
+from compopt_gui.engines.qp import interruptible
+from tests.engines.exact_regression import KINDS, ExactLasso, hard_design
+from tests.engines.test_paths import RNG, assert_valid, solve
+
+YEARS = np.arange(1990.0, 2021)
+CENTRED = (YEARS - 2005) / 15
+WAVE = np.cos(3 * CENTRED) + CENTRED**3 + 0.05 * RNG(0).normal(size=31)
+HARD = pytest.mark.parametrize(("kind", "seed"), [(k, s) for k in KINDS for s in (1, 2, 4, 7)])
+
+
+def powers(column, degree):
+    return column[:, None] ** np.arange(1, degree + 1)
+
+
+def scaling(seed):
+    return {"intercept": bool(seed // 2 % 2), "standardize": bool(seed // 4 % 2)}
+
+
+def test_powers_of_a_year_end_at_least_squares(cases):
+    run = co.solve("paths", cases / "paths" / "powers_of_year.csv", at=0, refit=True)
+    result = run.result
+    assert (result["stopped"], result["warnings"]) == ("finished", [])
+    assert result["objective"] == pytest.approx(0.04571, abs=5e-6)
+    assert result["refit"]["solution"] == pytest.approx(result["solution"], rel=1e-5)
+    assert_valid(run)
+
+
+@HARD
+def test_the_lasso_is_optimal_at_and_between_its_knots(kind, seed):
+    (x, y), nonnegative = hard_design(kind, seed), seed == 4
+    run = co.solve("paths", (x, y), nonnegative=nonnegative, **scaling(seed))
+    route, exact = Route.of(run.result), ExactLasso(x, y, **scaling(seed))
+    assert run.result["stopped"] == "finished"
+    assert (np.diff(route.knots) < 0).all()
+    for place in (np.arange(2 * len(route.knots) - 1) / 2)[-16:]:
+        penalty, b, intercept = (blend(series, place) for series in route[:3])
+        least = pytest.approx(exact.least(penalty, b, nonnegative), rel=1e-5)
+        assert exact.objective(penalty, b, intercept) == least
+        assert route.objective(penalty) == least
+    assert_valid(run)
+
+
+@HARD
+def test_the_extended_lasso_and_huber_meet_least_squares(kind, seed):
+    (x, y), options = hard_design(kind, seed), scaling(seed)
+    targets = np.column_stack([y, y[::-1]])
+    least = [ExactLasso(x, one, **options).least(0, 0 * x[0]) for one in targets.T]
+    run = co.solve("paths", (x, targets), **options)
+    unit = y.var() if options["standardize"] else 1
+    assert run.result["objective"] == pytest.approx(2 * sum(least) / unit, rel=1e-5)
+    assert_valid(run)
+    run = co.solve("paths", (x, y), method="huber", **options)
+    assert run.result["objectives"][0] == pytest.approx(least[0], rel=1e-4)
+    assert_valid(run)
+
+
+@pytest.mark.parametrize(("method", "at"), [("lasso", 0), ("multi-lasso", 1e15), ("huber", 0.02)])
+def test_the_origin_of_a_polynomial_changes_no_fit_and_the_check_sees_a_lost_degree(method, at):
+    near, far = (
+        co.solve("paths", (powers(column, 4), WAVE), method=method, at=at, folds=5)
+        for column in (CENTRED, YEARS)
+    )
+    assert far.result["objective"] == pytest.approx(near.result["objective"], rel=1e-5)
+    if method != "multi-lasso":  # whose last t binds in some folds, and depends on the origin
+        errors = [run.result["cv"]["errors"][-1] for run in (near, far)]
+        assert errors[1] == pytest.approx(errors[0], rel=1e-3)
+    assert_valid(far)
+    cubic = solve((powers(YEARS, 3), WAVE), method=method, at=at)
+    answer = {"solution": np.append(cubic["solution"], 0), "intercept": cubic["intercept"]}
+    assert not check(far.instance, far.job.parameters, answer).valid
+
+
+def test_columns_that_change_places_at_one_lambda_make_two_knots():
+    x = RNG(3).normal(size=(31, 3))
+    rounded = np.column_stack([x + 3, x.sum(axis=1) + 9]).round(12)
+    assert_valid(co.solve("paths", (rounded, x[:, 0] + WAVE)))
+
+
+@pytest.mark.parametrize(
+    "x", [powers(YEARS, 7), powers(1.7e9 + 300 * CENTRED, 2), powers(1.7e9 + 1e5 * CENTRED, 3)]
+)
+def test_what_double_precision_cannot_hold_is_refused_with_the_cause(x):
+    for method, at in (("lasso", 0), ("multi-lasso", 1e18), ("huber", None)):
+        with pytest.raises(co.InputError, match="double precision cannot hold the fit"):
+            solve((x, WAVE), method=method, at=at)
+    run = co.solve("paths", (x, WAVE), at=1, folds=4)
+    assert run.result["stopped"] == "precision-limit"
+    assert np.isfinite(run.result["cv"]["errors"]).all()
+    assert_valid(run)
+
+
+@pytest.mark.parametrize("rows", [30, 20_000])
+def test_exact_dependence_is_no_reason_to_leave_the_normal_equations(rows, monkeypatch):
+    monkeypatch.delattr(penalised, "QrGroups")
+    x = np.column_stack([RNG(0).normal(size=(rows, 2)), np.eye(4)[np.arange(rows) % 4]])
+    assert_valid(co.solve("paths", (x, x[:, 0] + x[:, 3] + RNG(1).normal(size=rows))))
+
+
+@pytest.mark.parametrize("method", ["lasso", "huber", "portfolio"])
+def test_blocks_and_a_child_process_give_the_same_path(method, monkeypatch):
+    data = RNG(0).normal(size=(40, 1100)) if method == "portfolio" else (powers(YEARS, 4), WAVE)
+    whole = solve(data, method=method)["objectives"]
+    monkeypatch.setattr(interruptible, "MULTIPLICATIONS", 10**7 if method == "portfolio" else 200)
+    assert solve(data, method=method)["objectives"] == pytest.approx(whole, rel=1e-5, abs=1e-12)
+
+
+def test_rows_of_the_gram_matrix_made_early_give_the_same_path(monkeypatch):
+    x = RNG(0).normal(size=(600, 520))
+    data = x, x[:, :5].sum(axis=1) + RNG(1).normal(size=600)
+    whole = solve(data)["solutions"]
+    monkeypatch.setattr(penalised, "_SLOW_GRAM", 0)
+    assert np.allclose(solve(data)["solutions"], whole)
+
+
+def test_an_svm_on_unscaled_features_is_right_or_refused():
+    x = RNG(0).normal(size=(50, 3))
+    y = np.sign(x[:, 0] + x[:, 1] + 0.4 * RNG(1).normal(size=50))
+    options = {"method": "svm", "kernel": "linear", "standardize": False, "at": 1}
+    wide = x * [5e5, 1, 1]
+    result = solve((wide, y), **options)
+    w, margins = result["weights"], y * (wide @ result["weights"] + result["bias"])
+    primal = w @ w / 2 + np.maximum(1 - margins, 0).sum()
+    assert primal == pytest.approx(result["objective"], rel=1e-3)
+    with pytest.raises(co.InputError, match="Standardise the features, or lower C"):
+        solve((x * [1e9, 1, 1], y), **options)
+
+
+@pytest.mark.parametrize("safest", [1e-4, 1e-6, 1e-8])
+def test_the_least_variance_is_found_among_assets_that_are_far_safer_than_the_rest(safest):
+    scales, returns = np.repeat([safest, 1], [3, 5]), RNG(0).normal(size=(60, 8))
+    covariance = np.cov((returns * scales).T)
+    run = co.solve("paths", {"mean": RNG(1).random(8) * scales, "covariance": covariance})
+    rows = np.vstack([returns - returns.mean(axis=0), safest / scales])
+    best = nnls(rows, np.eye(61)[-1])[0] / scales
+    assert run.result["solutions"][-1] == pytest.approx(best / best.sum(), abs=1e-8)
+    assert_valid(run)
+    one_asset = {"knots": [0], "solutions": np.eye(8)[:1]}
+    assert not check(run.instance, run.job.parameters, one_asset).valid
