@@ -139,9 +139,10 @@ class Scaled(NamedTuple):
         for part in blocks(rows, width, interrupted):
             np.subtract(columns[part], means, out=values[part])
         deviations = np.sqrt(np.einsum("ij,ij->j", values, values) / rows)
-        if (far := deviations < np.abs(means)).any():  # there the mean's own rounding may matter
-            errors = values.mean(axis=0)
-            errors *= far & (np.abs(errors) > np.minimum(1e-13 * deviations, 1e-15 * np.abs(means)))
+        if (far := 10 * deviations < np.abs(means)).any():  # the mean's own rounding may matter
+            errors = np.ones(rows) @ values / rows
+            harmless = np.minimum(1e-13 * deviations, 1e-15 * np.abs(means))
+            errors *= far & (np.abs(errors) > harmless + 1e-16 * np.sqrt(rows) * deviations)
             if errors.any():
                 for part in blocks(rows, width, interrupted):
                     values[part] -= errors
