@@ -146,3 +146,16 @@ def test_the_least_variance_is_found_among_assets_that_are_far_safer_than_the_re
     assert_valid(run)
     one_asset = {"knots": [0], "solutions": np.eye(8)[:1]}
     assert not check(run.instance, run.job.parameters, one_asset).valid
+
+
+@pytest.mark.parametrize("seed", [0, 3, 4, 20, 21])
+@pytest.mark.parametrize(("x_origin", "t_origin"), [(1.7e9, 0), (0, 1.7e9)])
+def test_a_program_is_the_same_far_from_the_origin(seed, x_origin, t_origin):
+    rng, origin = RNG(seed), np.full(4, x_origin)
+    root, a, c, q = (rng.normal(size=size) for size in ((4, 4), (10, 4), 4, 10))
+    quadratic, b = root @ root.T + 0.1 * np.eye(4), -rng.random(10)
+    near = Route.of(solve({"Q": quadratic, "c": c, "A": a, "b": b, "q": q}))
+    moved = {"c": c - quadratic @ origin, "b": b + a @ origin - t_origin * q}
+    far = Route.of(solve({"Q": quadratic, "A": a, "q": q, **moved}))
+    found = blend(far.solutions, far.place(near.knots[1:-1] + t_origin)) - origin
+    assert found == pytest.approx(near.solutions[1:-1], abs=1e-3)

@@ -1,7 +1,7 @@
 """The user's own parametrised program, over all the values of t at which it is feasible."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -32,6 +32,7 @@ _MARGIN = 0.25  # how far an endless last stretch is followed, as a share of the
 _STRAY = 1e-5  # of the largest entry in its row of A
 _BY_CHANCE = 1e-3  # a dense A has a smaller share of such entries than this
 _INSETS = (1e-7, 1e-5, 1e-3, 1e-1)  # of the feasible range, left out at each of its ends
+_FINE_APPROACH = 1e-14  # of the way from the origin: the rest may be one stretch
 _SOUND = 1e-6  # a miss of an optimality condition, over the size of its terms
 _SPOILT = (
     "rounding spoils the path {}, since some rows of A are almost dependent. Make them exactly "
@@ -214,19 +215,18 @@ class Program(Formulation):
             interrupted=interrupted,
         )
         t = float(np.clip(0, self._low, self._high))
-        path = posed(t)
-        if path.settle(interrupted):
+        path, failure = self._settled(partial(posed, t))
+        if failure:
             unit = unit_of_t(a, q)
             only_t, widened = np.pad(np.ones((1, 1)), (n, 0)), np.column_stack([a, -unit * q])
-            search = GeneralProgram(
-                only_t, np.zeros(n + 1), widened, b + t * q, 0 * q, 0.0, interrupted
-            )
-            never = search.settle(interrupted)
+            arguments = only_t, np.zeros(n + 1), widened, b + t * q, 0 * q, 0.0, interrupted
+            search, never = self._settled(partial(GeneralProgram, *arguments))
             nearest = t + unit * float(search.x[-1])
             t = float(np.clip(nearest, self._low, self._high))
-            path = posed(t)
             outside = abs(t - nearest) > 1e-11 * abs(t) + 1e-14
-            self.failure = "infeasible" if never or outside else path.settle(interrupted)
+            self.failure = "infeasible"
+            if not (never or outside):
+                path, self.failure = self._settled(partial(posed, t))
             if self.failure:
                 return None
         self._walk(path, self._low)
@@ -236,6 +236,17 @@ class Program(Formulation):
         elif path.ended != "end":
             self._feasible[0] = path.t
         return path
+
+    def _settled(self, pose: Callable[[], GeneralProgram]) -> tuple[GeneralProgram, str | None]:
+        """A program at its optimum, or with the reason why it has none."""
+        path = pose()
+        failure = path.settle(self.job.interrupted)
+        if path.is_far:  # the last long stretch may have passed rows within its tolerance
+            path = pose()
+            path.refresh_above = _FINE_APPROACH
+            failure = path.settle(self.job.interrupted)
+            path.refresh_above = math.inf
+        return path, failure
 
     def _walk(self, path: GeneralProgram, end: float) -> None:
         for _ in path.follow(end, self.job.interrupted):

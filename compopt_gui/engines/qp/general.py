@@ -19,6 +19,8 @@ from compopt_gui.engines.qp.units import equilibrate, rescaled
 from compopt_gui.engines.vectors import largest
 
 _ROUNDING = 1e-10
+_FAR = 1e-5  # slacks this small beside x or t show that the origin is far away
+_FINEST = 2e-5  # of the tolerances, which then shrink with the slacks
 _BLUR = 1e-13  # of the first t, which may be the only feasible one and itself rounded
 _SPILL = 1e-5  # of the fastest rate, whose rounding reaches the others
 _SINGULAR = 1e-13  # a pivot, over the squared length of its column
@@ -55,7 +57,7 @@ class GeneralProgram(Staircase):
         self._sign = np.concatenate([-np.ones(n), np.ones(m)])  # g is minus the gradient, then Ax
         self._members = np.zeros(0, int)
         self._factors: tuple[Array, ...] = ()
-        self._updates = 0
+        self._updates, self._fineness = 0, 1.0
         drift = np.zeros((n + m, 7))
         drift[n:, LEVELS.start] = q
         stairs = np.vstack([stairs_of(n, 0, 0, 0), stairs_of(m, b, 0)])
@@ -79,6 +81,11 @@ class GeneralProgram(Staircase):
     def active(self) -> Array:
         return self.basic[self._n :]
 
+    @property
+    def is_far(self) -> bool:
+        """Do the rows lie close together for their distance from the origin?"""
+        return self._fineness < 1
+
     def seat(self, index: Array | int) -> None:
         super().seat(index)
         free = np.atleast_1d(index)  # a basic part of x has no limits
@@ -91,12 +98,18 @@ class GeneralProgram(Staircase):
         values, watch.rate[:] = self._respond(held, self._c)
         speed = max(largest(watch.rate[members]), largest(self.held_rate[members]))
         size = max(largest(values[members]), largest(self.held[members]), self._pull)
-        watch.value[:] = self._steadier(values, held[0], _ROUNDING * size)
+        watch.value[:] = self._steadier(values, held[0], self._fineness * _ROUNDING * size)
         own = np.abs(self.stairs[:, 1] + self.t * self.drift[:, 1])
         # Multipliers race where rows are nearly dependent, and that must not blur the slacks.
         pace = np.abs(watch.rate) + min(speed, max(largest(self.held_rate), _SPILL * speed))
-        watch.tolerance[:] = _ROUNDING * (size + abs(self.t) * pace + own) + self._blur
+        watch.tolerance[:] = _ROUNDING * (size + abs(self.t) * pace + own)
+        self._fineness = self._fineness_for(size + abs(self.t) * largest(self.drift[:, 1]))
+        watch.tolerance[:] *= self._fineness
+        watch.tolerance[:] += self._blur * max(self._fineness, 0.05)
         self.least_rate = _ROUNDING * speed
+
+    def is_stretch(self, length: float) -> bool:
+        return super().is_stretch(length / max(self._fineness, 1e-3))
 
     def move(self, change: float) -> None:
         is_stretch = self.is_stretch(abs(change))
@@ -128,6 +141,16 @@ class GeneralProgram(Staircase):
         for one, way in changes:
             self.step_over(one, way)
             self._update(one)
+
+    def _fineness_for(self, scale: float) -> float:
+        """1; or less, where the rows lie close together for their distance from the origin."""
+        n = self._n
+        slacks = (self.watch.value[n:] - self.watch.low[n:])[self.state[n:] == _HELD]
+        if 2 * np.count_nonzero(slacks > _FAR * scale) >= len(slacks):
+            return 1.0
+        slacks = slacks[slacks > 10 * _FINEST * _ROUNDING * scale]
+        typical = float(np.median(slacks)) if len(slacks) else scale
+        return float(np.clip(typical / (_FAR * scale or 1.0), _FINEST, 1))
 
     def _x(self, value: Array, basic: Array) -> Array:
         return self._columns * np.where(basic, value, 0)[: self._n]
