@@ -5,10 +5,10 @@ import pytest
 from scipy.optimize import nnls
 
 import compopt_gui as co
+from compopt_gui.engines import interruptible
 from compopt_gui.engines.paths import penalised
 from compopt_gui.engines.paths.check import check
 from compopt_gui.engines.paths.route import Route, blend
-from compopt_gui.engines.qp import interruptible
 from tests.engines.exact_regression import KINDS, ExactLasso, hard_design
 from tests.engines.test_paths import RNG, assert_valid, solve
 
@@ -107,7 +107,7 @@ def test_exact_dependence_is_no_reason_to_leave_the_normal_equations(rows, monke
 
 
 @pytest.mark.parametrize("method", ["lasso", "huber", "portfolio"])
-def test_blocks_and_a_child_process_give_the_same_path(method, monkeypatch):
+def test_blocks_and_a_thread_give_the_same_path(method, monkeypatch):
     data = RNG(0).normal(size=(40, 1100)) if method == "portfolio" else (powers(YEARS, 4), WAVE)
     whole = solve(data, method=method)["objectives"]
     monkeypatch.setattr(interruptible, "MULTIPLICATIONS", 10**7 if method == "portfolio" else 200)

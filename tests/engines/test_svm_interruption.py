@@ -5,11 +5,10 @@ from itertools import count
 
 import numpy as np
 import pytest
-from scipy.linalg import lu_solve
 
 import compopt_gui as co
 from compopt_gui import api
-from compopt_gui.contract.errors import Cancelled, never
+from compopt_gui.contract.errors import Cancelled
 from compopt_gui.contract.records import same
 from compopt_gui.engines.qp import newton
 from compopt_gui.engines.svm import answer, auto, polling, resident, shrinking, versus
@@ -100,13 +99,6 @@ def test_slicing_changes_no_answer(method, kernel, monkeypatch):
     given = {"kernel": kernel, "tol": 1e-6} | ({"nu": 0.8} if method == "nu" else {})
     whole = solve(sample(200), method, **given)
     monkeypatch.setattr(polling, "SLICE_COST", 3e3)
-    monkeypatch.setattr(newton, "_SLICE_FLOPS", 3e3)
+    monkeypatch.setattr(newton, "_FLOPS", 3e3)
     sliced = solve(sample(200), method, **given)
     assert sliced["test_scores"] == pytest.approx(whole["test_scores"], abs=1e-4)
-
-
-def test_lu_by_panels_solves_a_system(monkeypatch):
-    monkeypatch.setattr(newton, "_PANEL", 4)
-    matrix, side = np.random.default_rng(0).normal(size=(43, 43)), np.arange(43.0)
-    factors = newton._lu_by_panels(matrix.copy(), never)
-    assert lu_solve(factors, side) == pytest.approx(np.linalg.solve(matrix, side))

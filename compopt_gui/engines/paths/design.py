@@ -13,8 +13,15 @@ import numpy as np
 
 from compopt_gui.contract.errors import Interrupted, never
 from compopt_gui.contract.records import Array
+from compopt_gui.engines import child
+from compopt_gui.engines.interruptible import (
+    MULTIPLICATIONS,
+    blocks,
+    factorised,
+    product,
+    row_blocks,
+)
 from compopt_gui.engines.paths.formulation import DATA_ROUNDING, Scaled
-from compopt_gui.engines.qp.interruptible import blocks, factorised, product, row_blocks
 
 UNIT_ROUNDOFF = 2.0**-53
 LEAST_PIVOT = 1e-8  # of X'X, over its diagonal: below it, half the digits are lost
@@ -134,7 +141,10 @@ class Design:
         from scipy.linalg import cho_solve
 
         unit = gram / self.lengths / self.lengths[:, None]
-        r, order, rank = factorised(_pivoted_cholesky, unit, interrupted=interrupted, passes=1)
+        if len(unit) ** 3 > 3 * MULTIPLICATIONS:  # SciPy holds the GIL in this one
+            r, order, rank = child.call(_pivoted_cholesky, unit, interrupted=interrupted)
+        else:
+            r, order, rank = _pivoted_cholesky(unit)
         chosen, factor = order[:rank], (np.asfortranarray(r[:rank, :rank]), False)
         spanning = self.columns[:, chosen] / self.lengths[chosen]
         for part in blocks(len(order) - rank, spanning.size, interrupted, 500_000_000):

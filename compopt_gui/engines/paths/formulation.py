@@ -10,10 +10,10 @@ from compopt_gui.contract.errors import Interrupted, never
 from compopt_gui.contract.parameters import Parameters, option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
+from compopt_gui.engines.interruptible import blocks
 from compopt_gui.engines.paths.frame import Terms
 from compopt_gui.engines.paths.instances import Observations
 from compopt_gui.engines.paths.route import Route, blend
-from compopt_gui.engines.qp.interruptible import blocks
 
 if TYPE_CHECKING:
     from compopt_gui.engines.qp.interior_point import InteriorPoint, Iterate

@@ -12,6 +12,7 @@ import numpy as np
 from compopt_gui.contract.errors import InputError, Interrupted, check_limit
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job
+from compopt_gui.engines.interruptible import blocks, factorised, gram_matrix
 from compopt_gui.engines.jit import kernel, vectorised
 from compopt_gui.engines.paths.design import UNRESOLVED
 from compopt_gui.engines.paths.formulation import (
@@ -28,7 +29,6 @@ from compopt_gui.engines.paths.tracer import path_method
 from compopt_gui.engines.qp.cholesky import forward, rank_one, solve_in_place
 from compopt_gui.engines.qp.homotopy import Homotopy
 from compopt_gui.engines.qp.interior_point import InteriorPoint
-from compopt_gui.engines.qp.interruptible import blocks, factorised, gram_matrix
 from compopt_gui.engines.vectors import dot, subtract_rows
 
 MOST_ROWS = 100_000

@@ -13,6 +13,7 @@ from compopt_gui.contract.parameters import option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
 from compopt_gui.contract.wording import shorten
+from compopt_gui.engines.interruptible import gram_matrix
 from compopt_gui.engines.paths.design import UNRESOLVED
 from compopt_gui.engines.paths.formulation import (
     Knot,
@@ -33,7 +34,6 @@ from compopt_gui.engines.qp.box import BoxProgram
 from compopt_gui.engines.qp.cholesky import Cholesky
 from compopt_gui.engines.qp.homotopy import Homotopy
 from compopt_gui.engines.qp.interior_point import InteriorPoint
-from compopt_gui.engines.qp.interruptible import gram_matrix
 from compopt_gui.engines.qp.staircase import stairs_of
 
 TERMS = Terms(

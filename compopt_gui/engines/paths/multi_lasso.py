@@ -14,6 +14,7 @@ from compopt_gui.contract.errors import check_limit
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
 from compopt_gui.contract.wording import shorten
+from compopt_gui.engines.interruptible import gram_matrix, product
 from compopt_gui.engines.paths.formulation import (
     Knot,
     Landing,
@@ -31,7 +32,6 @@ from compopt_gui.engines.paths.validation import generalised
 from compopt_gui.engines.qp.cholesky import Cholesky
 from compopt_gui.engines.qp.homotopy import Homotopy
 from compopt_gui.engines.qp.interior_point import InteriorPoint
-from compopt_gui.engines.qp.interruptible import gram_matrix, product
 
 MOST_COEFFICIENTS = 100_000
 

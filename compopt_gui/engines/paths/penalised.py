@@ -14,6 +14,7 @@ import numpy as np
 
 from compopt_gui.contract.errors import Interrupted
 from compopt_gui.contract.records import Array
+from compopt_gui.engines.interruptible import MULTIPLICATIONS, gram_matrix
 from compopt_gui.engines.paths.design import LEAST_PIVOT, UNRESOLVED, Design
 from compopt_gui.engines.paths.formulation import ROUNDING, Knot
 from compopt_gui.engines.paths.groups import QrGroups
@@ -21,7 +22,6 @@ from compopt_gui.engines.paths.regression import Regression
 from compopt_gui.engines.qp.box import Rows
 from compopt_gui.engines.qp.cholesky import Cholesky
 from compopt_gui.engines.qp.homotopy import Homotopy
-from compopt_gui.engines.qp.interruptible import MULTIPLICATIONS, gram_matrix
 
 _WIDE, _MOST_FOR_GRAM = 8, 5000  # with more columns a row, or in all, rows are made on demand
 _FEWEST_AT_ONCE, _MOST_AT_ONCE = 16, 32

@@ -16,6 +16,7 @@ from compopt_gui.contract.parameters import option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
 from compopt_gui.contract.wording import number, shorten
+from compopt_gui.engines.interruptible import gram_matrix, row_blocks
 from compopt_gui.engines.paths.formulation import (
     NO_INTERCEPT,
     ROUNDING,
@@ -39,7 +40,6 @@ from compopt_gui.engines.paths.route import Route, blend
 from compopt_gui.engines.paths.tracer import path_method
 from compopt_gui.engines.qp.box import BoxProgram, Equality, Rows
 from compopt_gui.engines.qp.interior_point import InteriorPoint
-from compopt_gui.engines.qp.interruptible import gram_matrix, row_blocks
 from compopt_gui.engines.qp.staircase import stairs_of
 
 _RISKLESS = 1e-24  # of the largest variance: a smaller one is the rounding of 0

@@ -11,6 +11,7 @@ from compopt_gui.contract.parameters import option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
 from compopt_gui.contract.wording import equation, number
+from compopt_gui.engines.interruptible import row_blocks
 from compopt_gui.engines.paths.formulation import (
     NO_INTERCEPT,
     Formulation,
@@ -25,7 +26,6 @@ from compopt_gui.engines.paths.route import Route
 from compopt_gui.engines.paths.tracer import path_method
 from compopt_gui.engines.qp.general import GeneralProgram
 from compopt_gui.engines.qp.interior_point import InteriorPoint
-from compopt_gui.engines.qp.interruptible import row_blocks
 from compopt_gui.engines.qp.units import rescaled, unit_of_t, units_of_x
 
 _MARGIN = 0.25  # how far an endless last stretch is followed, as a share of the rest

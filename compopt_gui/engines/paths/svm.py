@@ -18,6 +18,7 @@ from compopt_gui.contract.parameters import option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result
 from compopt_gui.contract.wording import count, number, shorten
+from compopt_gui.engines.interruptible import MULTIPLICATIONS, blocks, row_blocks
 from compopt_gui.engines.paths.design import UNIT_ROUNDOFF
 from compopt_gui.engines.paths.formulation import (
     ROUNDING,
@@ -33,9 +34,9 @@ from compopt_gui.engines.paths.route import Route, blend
 from compopt_gui.engines.paths.tracer import path_method
 from compopt_gui.engines.qp.box import BoxProgram, Equality, Rows
 from compopt_gui.engines.qp.interior_point import InteriorPoint
-from compopt_gui.engines.qp.interruptible import MULTIPLICATIONS, blocks, row_blocks
 from compopt_gui.engines.qp.staircase import stairs_of
 from compopt_gui.engines.svm.parameters import SvmParameters
+from compopt_gui.engines.svm.polling import polling
 from compopt_gui.engines.svm.samples import Samples
 from compopt_gui.engines.svm.setting import Training, setting_for
 
@@ -110,8 +111,9 @@ class SvmPath(Fitting):
 
     def __init__(self, job: Job[Observations, SvmPathParameters]) -> None:
         super().__init__(job)
-        self._training = training = training_of(samples_of(job.instance), job.parameters)
-        heed(job.interrupted)
+        with polling(job.interrupted):
+            self._training = training = training_of(samples_of(job.instance), job.parameters)
+            heed(job.interrupted)
         origin = origin_of(training)
         heed(job.interrupted)
         self._x = training.x - origin if origin.any() else training.x

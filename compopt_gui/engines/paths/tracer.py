@@ -12,11 +12,11 @@ from compopt_gui.contract.method import Method
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, Solver
 from compopt_gui.contract.wording import equation, number
+from compopt_gui.engines.interruptible import blocks
 from compopt_gui.engines.paths.formulation import NO_INTERCEPT, Fitting, Formulation, Knot
 from compopt_gui.engines.paths.frame import PathFrame
 from compopt_gui.engines.paths.route import Route, blend
 from compopt_gui.engines.paths.validation import check_folds, cross_validate
-from compopt_gui.engines.qp.interruptible import blocks
 
 MOST_NUMBERS = 100_000_000  # in all the knots' solutions
 _QUICK_LANDING, MOST_FOR_LANDING = 600, 8000  # variables and constraints

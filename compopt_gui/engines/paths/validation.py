@@ -7,11 +7,11 @@ import numpy as np
 from compopt_gui.contract.errors import InputError, Interrupted, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Result
+from compopt_gui.engines.interruptible import blocks, row_blocks
 from compopt_gui.engines.paths.formulation import Fitting
 from compopt_gui.engines.paths.instances import Observations
 from compopt_gui.engines.paths.route import Route, blend
 from compopt_gui.engines.pool import side_by_side
-from compopt_gui.engines.qp.interruptible import blocks, row_blocks
 from compopt_gui.engines.rng import dealt
 
 _SAMPLES = 200

@@ -12,8 +12,8 @@ import numpy as np
 
 from compopt_gui.contract.errors import Interrupted, heed
 from compopt_gui.contract.records import Array
+from compopt_gui.engines.interruptible import factorised
 from compopt_gui.engines.qp.homotopy import first_limit
-from compopt_gui.engines.qp.interruptible import factorised
 from compopt_gui.engines.qp.staircase import LEVELS, Staircase, stairs_of
 from compopt_gui.engines.qp.units import equilibrate, rescaled
 from compopt_gui.engines.vectors import largest

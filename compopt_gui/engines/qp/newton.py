@@ -6,20 +6,21 @@ vector machines" (2002).
 """
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from compopt_gui.contract.errors import Interrupted, heed, never
 from compopt_gui.contract.records import Array
+from compopt_gui.engines.interruptible import blocks, factorised
 
 Solve = Callable[[Array, Array], tuple[Array, Array]]
 
 _RIDGE = 1e-14  # of the diagonal: makes a singular system definite, and refinement undoes it
 _TINY_PIVOT = 1e-7  # of the diagonal: dividing by less would lose too many digits
 _PANEL = 192  # columns that are factorised between two looks at Stop
-_SLICE_FLOPS = 1e9  # and the work between two such looks elsewhere
+_FLOPS = 1e9  # and the work between two such looks elsewhere
 
 
 class Dense:
@@ -41,7 +42,7 @@ class Dense:
         weight = np.median(self.diagonal + d) or 1.0
         stacked = np.vstack([rows, np.sqrt(weight) * equalities])
         matrix = np.empty(self.matrix.shape)
-        for part in _slices(len(matrix), len(matrix) * (len(stacked) + 100), interrupted):
+        for part in blocks(len(matrix), len(matrix) * (len(stacked) + 100), interrupted, _FLOPS):
             np.matmul(stacked[:, part].T, stacked, out=matrix[part])
             matrix[part] += self.matrix[part]
         matrix[np.diag_indices_from(matrix)] += d
@@ -71,7 +72,7 @@ class LowRank:
         """V' diag(weights) V."""
         rank = self.factor.shape[1]
         total = np.zeros((rank, rank))
-        for part in _slices(len(weights), rank * (rank / 2 + 100), interrupted):
+        for part in blocks(len(weights), rank * (rank / 2 + 100), interrupted, _FLOPS):
             scaled = self.factor[part] * np.sqrt(weights[part])[:, None]
             total += scaled.T @ scaled
         return total
@@ -86,7 +87,7 @@ class LowRank:
         self, d: Array, rows: Array, equalities: Array, interrupted: Interrupted = never
     ) -> Solve:
         """Eliminate the variables against u = V'x, but for the few whose d is next to nothing."""
-        from scipy.linalg import lu_solve
+        from scipy.linalg import LinAlgWarning, lu_factor, lu_solve
 
         heed(interrupted)
         if len(rows):
@@ -107,7 +108,9 @@ class LowRank:
         gram = self.gram(inverse, interrupted) + np.eye(rank)
         small = np.block([[gram, mixed.T], [mixed, corner]])
         heed(interrupted)
-        lu = _lu_by_panels(np.block([[small, -own.T], [own, np.diag(d[kept])]]), interrupted)
+        system = np.block([[small, -own.T], [own, np.diag(d[kept])]])
+        with warnings.catch_warnings(action="ignore", category=LinAlgWarning):
+            lu = factorised(lu_factor, system, True, False, interrupted=interrupted, passes=2)
 
         def solve(top: Array, bottom: Array) -> tuple[Array, Array]:
             side = np.concatenate([(top * inverse) @ factor, weighted @ top - bottom, top[kept]])
@@ -118,47 +121,6 @@ class LowRank:
             return x, y
 
         return solve
-
-
-def _slices(count: int, flops: float, interrupted: Interrupted) -> Iterator[slice]:
-    """Yield slices of `count` items of `flops` each, and poll between them."""
-    size = max(1, int(_SLICE_FLOPS / max(flops, 1)))
-    for first in range(0, count, size):
-        if first:
-            heed(interrupted)
-        yield slice(first, first + size)
-
-
-def _lu_by_panels(matrix: Array, interrupted: Interrupted) -> tuple[Array, Array]:
-    """Return what `lu_factor` would, and overwrite `matrix`: blocked LU with partial pivoting."""
-    from scipy.linalg import LinAlgWarning, lu_factor, solve_triangular
-
-    with warnings.catch_warnings(action="ignore", category=LinAlgWarning):
-        if len(matrix) <= 8 * _PANEL:
-            return lu_factor(matrix, check_finite=False)
-        pivots = np.empty(len(matrix), np.int32)
-        for j in range(0, len(matrix), _PANEL):
-            heed(interrupted)
-            own, rest = slice(j, j + _PANEL), slice(j + _PANEL, None)
-            panel, swaps = lu_factor(matrix[j:, own], check_finite=False)
-            pivots[own] = j + swaps
-            for row, other in enumerate(pivots[own], j):
-                matrix[[row, other]] = matrix[[other, row]]
-            matrix[j:, own], trailing = panel, matrix[rest, rest]
-            if trailing.size:
-                matrix[own, rest] = upper = solve_triangular(
-                    panel[:_PANEL],
-                    matrix[own, rest],
-                    lower=True,
-                    unit_diagonal=True,
-                    check_finite=False,
-                )
-                for part in _slices(len(trailing), _PANEL * len(trailing), interrupted):
-                    trailing[part] -= panel[_PANEL:][part] @ upper
-    factors = np.empty(matrix.shape, order="F")  # or every solve would copy them
-    for part in _slices(len(matrix), 200 * len(matrix), interrupted):
-        factors[part] = matrix[part]
-    return factors, pivots
 
 
 def ridged_cholesky(matrix: Array, interrupted: Interrupted = never) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from compopt_gui.contract.errors import Interrupted
 from compopt_gui.contract.records import Array
-from compopt_gui.engines.qp.interruptible import row_blocks
+from compopt_gui.engines.interruptible import row_blocks
 from compopt_gui.engines.vectors import largest
 
 _UNEXPLAINED = 0.25  # of the spread of A's entries, at most, if units are its cause

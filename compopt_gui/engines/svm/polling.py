@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from compopt_gui.contract.errors import Interrupted, heed
+from compopt_gui.contract.errors import Interrupted, heed, never
+from compopt_gui.engines.interruptible import blocks
 
 SLICE_COST = 5e7
 _POLL_COST = 1e7  # work between polls, so that a small problem is never cut short
@@ -52,8 +53,7 @@ def poll(cost: float) -> None:
 
 def slices(count: int, cost: float, least: int = 1) -> Iterator[slice]:
     """Yield slices that cover `count` items of `cost` each: at least one, with a poll before it."""
-    size = max(least, int(SLICE_COST / max(cost, 1)))
-    for first in range(0, max(count, 1), size):
-        last = min(first + size, count)
-        poll((last - first) * cost)
-        yield slice(first, last)
+    most = max(SLICE_COST, least * max(cost, 1))
+    for part in blocks(count, cost, never, most) if count else [slice(0, 0)]:
+        poll((part.stop - part.start) * cost)
+        yield part

@@ -4,28 +4,28 @@ How the work is divided depends on the shapes alone, so the results do not depen
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from typing import Any, TypeVar
 
 import numpy as np
 
 from compopt_gui.contract.errors import Interrupted, heed
 from compopt_gui.contract.records import Array
-from compopt_gui.engines import child
+from compopt_gui.engines import background
 
 ResultT = TypeVar("ResultT")
 MULTIPLICATIONS = 2_500_000_000  # that a matrix product does in about 0.1 s
 _ENTRIES = 4_000_000  # that a few elementwise operations get through in that time
-_received: list[Array] = []  # in a child process: the blocks of its matrix
 
 
-def blocks(size: int, cost: int, interrupted: Interrupted, most: int = _ENTRIES) -> Iterator[slice]:
+def blocks(
+    size: int, cost: float, interrupted: Interrupted, most: float = _ENTRIES
+) -> Iterator[slice]:
     """Slices of `range(size)` that cost at most `most`, at `cost` an index, with polls between."""
-    height = max(1, most // max(cost, 1))
+    height = max(1, int(most // max(cost, 1)))
     for first in range(0, size, height):
         if first:
             heed(interrupted)
-        yield slice(first, first + height)
+        yield slice(first, min(first + height, size))
 
 
 def row_blocks(matrix: Array, interrupted: Interrupted) -> Iterator[slice]:
@@ -65,24 +65,9 @@ def factorised(
     interrupted: Interrupted,
     passes: int = 10,
 ) -> ResultT:
-    """Return `function(matrix, *arguments)`, from a child process if it would take long.
+    """Return `function(matrix, *arguments)`, which must free the GIL, as LAPACK's calls do.
 
     An m x n factorisation is taken to cost as much as `passes` products of m n min(m, n).
     """
-    if passes * matrix.size * max(min(matrix.shape), 50) <= 3 * MULTIPLICATIONS:
-        return function(matrix, *arguments)
-    heed(interrupted)
-    with closing(child.Child()) as process:
-        for rows in row_blocks(matrix, interrupted):  # pickling it whole would hold the GIL
-            process.call(_receive, matrix[rows], interrupted=interrupted)
-        return process.call(_apply, function, *arguments, interrupted=interrupted)
-
-
-def _receive(rows: Array) -> None:
-    _received.append(rows)
-
-
-def _apply(function: Callable[..., ResultT], *arguments: Any) -> ResultT:
-    matrix = np.concatenate(_received)
-    _received.clear()
-    return function(matrix, *arguments)
+    large = passes * matrix.size * max(min(matrix.shape), 50) > 3 * MULTIPLICATIONS
+    return background.call(lambda _: function(matrix, *arguments), interrupted, large=large)
