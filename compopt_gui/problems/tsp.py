@@ -8,6 +8,7 @@ from compopt_gui.engines.tsp.building import GREEDY_EDGE, INSERTION, NEAREST_NEI
 from compopt_gui.engines.tsp.check import check
 from compopt_gui.engines.tsp.cities import Cities
 from compopt_gui.engines.tsp.exact import EXACT
+from compopt_gui.engines.tsp.fallback import with_fallback
 from compopt_gui.engines.tsp.frame import tell_bound, tell_gap
 from compopt_gui.engines.tsp.held_karp import HELD_KARP
 from compopt_gui.engines.tsp.hill_climbing import HILL_CLIMBING
@@ -21,6 +22,10 @@ from compopt_gui.formats.tsp.trace import TourReplay
 from compopt_gui.formats.tsp.writers import WRITERS
 from compopt_gui.problems import Measure, Preset, Problem
 
+_METHODS = (
+    *(LIN_KERNIGHAN, ANNEALING, HILL_CLIMBING, EXACT, NEAREST_NEIGHBOUR, GREEDY_EDGE),
+    *(INSERTION, TWO_OPT, OR_OPT, HELD_KARP),
+)
 _TABLE_2_1 = tuple(
     Variant(method.name, {"move": move})
     for method in (HILL_CLIMBING, ANNEALING)
@@ -48,7 +53,8 @@ def _summary(cities: Cities, result: Result) -> list[tuple[str, str]]:
     if result.get("optimal"):
         lines.append(("Quality", "proved optimal"))
     elif (bound := result.get("lower_bound")) is not None:
-        lines += [("Lower bound", number(bound, 7)), ("Quality", tell_bound(length, bound))]
+        quality = tell_bound(cities, length, bound)
+        lines += [("Lower bound", number(bound, 7)), ("Quality", quality)]
     if cities.known is not None and closed:
         known = cities.length(cities.known)
         lines += [("Known tour", number(known, 7)), ("Gap", tell_gap(length, known))]
@@ -59,18 +65,7 @@ PROBLEM = Problem(
     name="tsp",
     title="Tour",
     position=1,
-    methods=(
-        LIN_KERNIGHAN,
-        ANNEALING,
-        HILL_CLIMBING,
-        EXACT,
-        NEAREST_NEIGHBOUR,
-        GREEDY_EDGE,
-        INSERTION,
-        TWO_OPT,
-        OR_OPT,
-        HELD_KARP,
-    ),
+    methods=tuple(map(with_fallback, _METHODS)),
     examples=EXAMPLES,
     reading=reader.TourReading,
     read=reader.read,

@@ -173,9 +173,9 @@ def test_exact_can_be_stopped_while_it_lets_in_edges_a_batch_at_a_time(monkeypat
 
 
 def test_the_stated_gap_is_rounded_up():
-    assert tell_bound(100.701, 100) == "at most 0.71% above optimal"
-    assert tell_bound(5, -1) == "at most 6 above optimal"
-    assert tell_bound(7, 7) == "optimal"
+    assert tell_bound(Cities(points=np.eye(2)), 100.701, 100) == "at most 0.71% above optimal"
+    assert tell_bound(Cities(points=np.eye(2)), 5, -1) == "at most 6 above optimal"
+    assert tell_bound(Cities(points=np.eye(2)), 7, 7) == "optimal"
 
 
 @pytest.mark.parametrize("name", ["lau15", "kn57", "br17", "ft53", "gr96", "kroA150"])

@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import replace
-from time import perf_counter
 from typing import NamedTuple
 
+from compopt_gui.contract import clock
+from compopt_gui.contract.errors import Cancelled
 from compopt_gui.contract.method import Axis, Curve, Line, Method, Plot
 from compopt_gui.contract.parameters import option
 from compopt_gui.contract.solver import Job
@@ -12,9 +13,11 @@ from compopt_gui.contract.wording import equation, number
 from compopt_gui.engines.jit import inline, kernel
 from compopt_gui.engines.rng import uniform
 from compopt_gui.engines.tsp.cities import Cities
+from compopt_gui.engines.tsp.fallback import set_up
 from compopt_gui.engines.tsp.frame import LENGTH_AXIS, TourFrame
-from compopt_gui.engines.tsp.moves import length_change
+from compopt_gui.engines.tsp.moves import change_sum
 from compopt_gui.engines.tsp.roads import Roads
+from compopt_gui.engines.tsp.sums import value_of
 from compopt_gui.engines.tsp.walk import (
     NO_HAND,
     Hand,
@@ -36,7 +39,7 @@ EVENTS = ("start", "restart", "best", "shorter", "accepted", "rejected")
 _RESTART, _BEST, _SHORTER, _ACCEPTED, _REJECTED = range(1, 6)
 _COLDEST = 1e-300  # T0 r^i would underflow to 0
 _HOT, _COLD = 1.0, 0.05  # the default schedule's ends, in short edges
-_PROBE_STEPS = 400_000
+_PROBE_STEPS, _PROBE_SECONDS = 400_000, 0.05
 
 
 class Annealing(WalkParameters):
@@ -86,17 +89,18 @@ def _anneal(
             now.temperature = max(now.temperature * schedule.cooling, _COLDEST)
         now.iteration += 1
         move = next_move(rules, walk, hand)
-        change = length_change(roads, walk.tour, move)
+        total = change_sum(roads, walk.tour, move)
+        change = value_of(roads.wide, total)
         now.a, now.b, now.change = move.a, move.b, change
         if change < 0:
             gains = now.gains
-            make(rules, walk, move, change)
+            make(roads, rules, walk, move, total)
             now.event = _BEST if now.gains > gains else _SHORTER
         else:
             now.u = uniform(walk.rng) if hand.u < 0 else hand.u
             now.event = _ACCEPTED if _is_lucky(now.u, change, now.temperature) else _REJECTED
             if now.event == _ACCEPTED:
-                make(rules, walk, move, change)
+                make(roads, rules, walk, move, total)
         now.accepted += memory * ((now.event != _REJECTED) - now.accepted) + _COLDEST
         now.weight += memory * (1 - now.weight)
 
@@ -169,14 +173,20 @@ def _fit_time(job: Job[Cities, Annealing], seconds: float) -> Annealing:
     given, cities = job.parameters, job.instance
     if given.iterations is not None:
         return given
+    began = clock.now()
     short = replace(given, iterations=_PROBE_STEPS, restarts=0, cooling=None)
-    probe = Annealer(replace(job, parameters=_suggest(cities, short)))
-    probe.advance(1)
-    began = perf_counter()
-    while not probe.stopped and perf_counter() - began < 0.05:
-        probe.advance(probe.steps)
-    rate = probe.steps / (perf_counter() - began)
-    return replace(given, iterations=max(1, int(0.85 * rate * seconds / (given.restarts + 1))))
+    job = replace(job, parameters=_suggest(cities, short))
+    try:
+        probe = set_up(Annealer, job, job)
+    except Cancelled:
+        return given
+    ready, batch = clock.now(), 1
+    while probe.advance(batch) and clock.now() - ready < min(_PROBE_SECONDS, seconds / 10):
+        batch = 1 + probe.steps // 2
+    timed = clock.now()
+    left = seconds - (timed - began) - (ready - began)  # the run itself sets up again
+    iterations = 0.85 * max(left, seconds / 10) * probe.steps / max(timed - ready, 1e-6)
+    return replace(given, iterations=min(max(1, int(iterations / (given.restarts + 1))), 10**15))
 
 
 def _sentence(cities: Cities, frame: TourFrame) -> str:

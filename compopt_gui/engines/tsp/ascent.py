@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from compopt_gui.contract.records import Array
+from compopt_gui.engines import child
 from compopt_gui.engines.casts import i64
 from compopt_gui.engines.jit import kernel
 from compopt_gui.engines.tsp.edges import Graph, costs_of, pairs_of, weighed
@@ -21,6 +22,7 @@ from compopt_gui.engines.tsp.one_tree import OneTree, cheapest_tree
 _FIRST_STEP, _LAST_STEP = 0.6, 0.01
 _FALL = 3  # lengths of the plain tree; after such a fall the ascent returns to its best
 _ASSIGNED_UP_TO, _RELAXATIONS = 2000, 100
+_ASSIGNED_IN_PROCESS_UP_TO = 1000  # cities; SciPy cannot be stopped, and can take seconds beyond
 _RECOVERY, _SETBACK = 1.05, 0.7  # of the caution: in each round, and after a fall
 _MEMORY = 0.8
 _ADAPTION = 0.1
@@ -51,9 +53,10 @@ def clusters_of(terrain: Terrain, tree: OneTree, near: Array) -> Clusters:
     parent = np.arange(2 * size - 1, dtype=np.uint32)
     _link_up(spanning.ends[order], parent, parent.copy())
     finite = spanning.weights[np.isfinite(spanning.weights)]
-    floor = finite.min(initial=0)
+    floor = finite.min(initial=terrain.cities.magnitudes.offset)
     heights = np.maximum(np.append(np.full(size, floor), spanning.weights[order]), floor) - floor
     scale = heights[parent] - heights
+    terrain.poll()
     near = np.where(near[:, :_NEAR] == NOBODY, 0, near[:, :_NEAR])
     room = costs_of(terrain, pairs_of(near)).reshape(size, -1) - floor
     room = np.minimum(room, max(2 * heights.max(), 4 * terrain.cities.short_edge)).mean(axis=1)
@@ -74,19 +77,24 @@ def setting_out(terrain: Terrain, star: Graph, plain: OneTree) -> Ascent:
     """From the tree without penalties or, if that is better, from the assignment problem's."""
     tree, clusters = plain, 2 * terrain.size - 1
     if terrain.network.doubled and terrain.cities.count <= _ASSIGNED_UP_TO:
-        assigned = cheapest_tree(terrain, star, _assignment_penalties(terrain.network.roads.table))
+        assigned = cheapest_tree(terrain, star, _assignment_penalties(terrain))
         tree = max(plain, assigned, key=lambda one: one.bound)
     return Ascent(tree.penalty, np.zeros(clusters), np.ones(clusters), tree)
 
 
-def _assignment_penalties(table: Array) -> Array:
+def _assignment_penalties(terrain: Terrain) -> Array:
     """Minus the dual values of giving each city a successor, with loops allowed."""
     from scipy.optimize import linear_sum_assignment
 
+    table = terrain.network.roads.table
     costs = table + np.diag(np.full(len(table), np.inf))
-    rows, successors = linear_sum_assignment(costs)
+    if len(table) <= _ASSIGNED_IN_PROCESS_UP_TO:
+        rows, successors = linear_sum_assignment(costs)
+    else:
+        rows, successors = child.call(linear_sum_assignment, costs, interrupted=terrain.interrupted)
     arrival = np.zeros(len(table))
     for _ in range(_RELAXATIONS):  # Bellman and Ford's, on the costs of changing a successor
+        terrain.poll()
         departure, before = costs[rows, successors] - arrival[successors], arrival
         arrival = np.minimum(arrival, (costs - departure[:, None]).min(axis=0))
         if np.allclose(arrival, before, rtol=1e-12, atol=0):

@@ -12,13 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from compopt_gui.contract.records import Array
-from compopt_gui.engines.casts import u32, u64
+from compopt_gui.engines.casts import i64, u32, u64
 from compopt_gui.engines.jit import inline, kernel
 from compopt_gui.engines.rng import below
 from compopt_gui.engines.tsp.candidates import Candidates, price
 from compopt_gui.engines.tsp.groups import root_of
 from compopt_gui.engines.tsp.joining import has_edge
-from compopt_gui.engines.tsp.network import Network, is_tied
+from compopt_gui.engines.tsp.network import Network, add_edge, is_tied
+from compopt_gui.engines.tsp.sums import Wide, difference, value_of
 
 LARGEST_POOL = 200
 _CHILDREN = 30
@@ -86,6 +87,8 @@ def borrow(
             continue
         swaps, gain = _child(network, near, tour, bench, earlier, length)
         _undo(tour, bench.swaps, swaps)
+        if gain > -np.inf:
+            gain = _true_gain(network.roads.wide, network, bench.swaps, swaps, gain)
         if gain > bench.noise:
             merit = gain / max(_variety_lost(pool, bench, swaps), 1e-9)
             if merit > best_merit:
@@ -99,6 +102,17 @@ def borrow(
     for k in range(best_swaps):
         _relink(tour, bench.best[k, 0], bench.best[k, 1], bench.best[k, 2])
     return best_swaps, best_gain
+
+
+@inline
+def _true_gain(wide: Wide, network: Network, swaps: Array, count: int, rough: float) -> float:
+    if wide is None:
+        return rough
+    twice = difference(wide, 0.0, 0.0)  # each edge is swapped at both its ends
+    for k in range(count):
+        twice = add_edge(network, twice, 1.0, i64(swaps[k, 0]), i64(swaps[k, 1]))
+        twice = add_edge(network, twice, -1.0, i64(swaps[k, 0]), i64(swaps[k, 2]))
+    return value_of(wide, twice) / 2
 
 
 @inline

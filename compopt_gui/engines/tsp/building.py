@@ -15,10 +15,12 @@ from compopt_gui.engines.tsp.frame import (
     NO_TOUR,
     TourFrame,
     ends_of,
+    remeasured,
     tell_city,
     tour_result,
 )
-from compopt_gui.engines.tsp.insertion import insertion
+from compopt_gui.engines.tsp.incumbent import offer_tour
+from compopt_gui.engines.tsp.insertion import check_size, insertion
 from compopt_gui.engines.tsp.joining import (
     Paths,
     fixed_paths,
@@ -28,9 +30,10 @@ from compopt_gui.engines.tsp.joining import (
 )
 from compopt_gui.engines.tsp.network import Terrain
 from compopt_gui.engines.tsp.route import RouteParameters, city_named, settled_route, without_hub
-from compopt_gui.engines.tsp.starts import first_node, seed_node
+from compopt_gui.engines.tsp.starts import first_node, made_tour, seed_node
 
 _PLOTS = (Plot(Axis("Length", (Curve("length", "So far", "red"),))),)
+_SPARE_TOUR_FROM = 7001  # cities; a nearest-neighbour tour then costs little beside insertion
 
 
 class FromCity(RouteParameters):
@@ -83,7 +86,7 @@ class Builder(Solver[Cities, Any]):
         if self.steps:
             numbers["change"] = length - float(self._lengths[self.steps - 1])
         whole = self._tour if is_whole else NO_TOUR
-        return TourFrame(
+        frame = TourFrame(
             step=self.steps,
             event=event if self.steps else "start",
             numbers=numbers,
@@ -91,12 +94,14 @@ class Builder(Solver[Cities, Any]):
             notable=self.steps,
             **{"tour": whole, "best": whole, "closed": self._route.closed, **shown},
         )
+        return remeasured(self.job.instance, frame)
 
 
 class Joiner(Builder):
     def __init__(self, job: Job[Cities, Any], terrain: Terrain, paths: Paths) -> None:
         self._edges = edges = terrain.shown_edges(paths.edges)
         self._given = int(terrain.visible(paths.edges[: fixed_paths(terrain).made[0]]).sum())
+        terrain.poll()
         lengths = np.append(0, job.instance.between(edges[:, 0], edges[:, 1]).cumsum())
         super().__init__(job, terrain, paths, lengths[self._given :])
 
@@ -121,6 +126,8 @@ def _greedy(job: Job[Cities, RouteParameters]) -> Joiner:
 class Inserter(Builder):
     def __init__(self, job: Job[Cities, Insertion]) -> None:
         self._terrain = terrain = Terrain(job)
+        if job.instance.count >= _SPARE_TOUR_FROM:
+            offer_tour(job, terrain.shown(made_tour(terrain, "nearest-neighbour", job.seed)))
         paths, growth = insertion(
             terrain, seed_node(terrain, _first(job)), job.parameters.rule, job.seed
         )
@@ -149,6 +156,11 @@ class Inserter(Builder):
             terrain.cities, terrain.route, self._cities[self._joined_at <= self.steps]
         )
         return self.picture("inserted", numbers, tour=tour, changed=added, removed=removed)
+
+
+def _suggest_insertion(cities: Cities, given: Insertion) -> Insertion:
+    check_size(cities)
+    return settled_route(cities, given)
 
 
 def _tell_join(cities: Cities, frame: TourFrame, how: str) -> str:
@@ -233,5 +245,5 @@ INSERTION = Method(
     sentence=_tell_insertion,
     plots=_PLOTS,
     notable="new city",
-    suggest=settled_route,
+    suggest=_suggest_insertion,
 )

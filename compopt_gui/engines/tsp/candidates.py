@@ -4,6 +4,7 @@ An edge's α is what the cheapest 1-tree gains in cost when it must include that
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from compopt_gui.engines.casts import i64
 from compopt_gui.engines.jit import inline, kernel
 from compopt_gui.engines.tsp.ascent import climb, clusters_of, setting_out
 from compopt_gui.engines.tsp.edges import Graph, graph_of, legs_of, pairs_of, star_of, weighed
+from compopt_gui.engines.tsp.frame import Exact
 from compopt_gui.engines.tsp.nearest import NOBODY, finder_of, neighbours, rank_in
 from compopt_gui.engines.tsp.network import Network, Terrain, cost
 from compopt_gui.engines.tsp.one_tree import OneTree, SparseTrees, cheapest_tree
@@ -37,16 +39,21 @@ def price(network: Network, near: Candidates, a: int, b: int) -> float:
 
 
 def candidates_of(
-    terrain: Terrain, tour: Array, rounds: int, width: int
-) -> tuple[Candidates, float]:
-    """The candidates after so many rounds of ascent, and a true bound on any tour's length."""
+    terrain: Terrain, tour: Array, rounds: int, width: int, found: Callable[[float], None]
+) -> tuple[Candidates, Exact]:
+    """The candidates after so many rounds of ascent, and a true bound on any tour's length.
+
+    `found` is told of the bounds on the way.
+    """
     if terrain.has_one_tour:
         none = np.zeros(0, np.uint32)
-        return Candidates(width, none, np.zeros(0), np.zeros(terrain.size)), terrain.length(tour)
+        only = terrain.exact_length(tour) if terrain.cities.is_wide else terrain.length(tour)
+        return Candidates(width, none, np.zeros(0), np.zeros(terrain.size)), only
     size, star = terrain.size, star_of(terrain, terrain.size - 1)
     nearest = max(_NEAREST if terrain.tree.depth else _NEAREST_IN_MATRIX, width)
     near = neighbours(terrain, finder_of(terrain, width=nearest), all_round=True)
     tree = cheapest_tree(terrain, star, np.zeros(size))
+    found(tree.bound)
     clusters, ascent = clusters_of(terrain, tree, near), setting_out(terrain, star, tree)
     best = ascent.best
     parts = [pairs_of(near), legs_of(tour), tree.edges]
@@ -64,6 +71,7 @@ def candidates_of(
             ascent = climb(clusters, ascent, sparse.cheapest(ascent.penalty), done / rounds)
         del sparse
         tree = cheapest_tree(terrain, star, ascent.penalty)
+        found(tree.bound)
         graph = _renewed(terrain, graph, tree, _RENEWED)
         best = max(best, tree, key=lambda one: one.bound)
         ascent = ascent._replace(best=best)  # the sparse graph's trees are no bounds
@@ -93,6 +101,7 @@ def _alpha_nearest(
         return Graph(some.ends, some.weights + penalty[some.ends[:, 0]] + penalty[some.ends[:, 1]])
 
     graph, star, spanning = map(penalised, (graph, star, weighed(terrain, tree.edges[:-2])))
+    terrain.poll()
     order = np.argsort(spanning.weights, kind="stable")
     dearest, nodes = np.zeros(len(graph.weights), np.int64), np.arange(size)
     _dearest_between(
@@ -108,8 +117,10 @@ def _alpha_nearest(
             _choose(some.ends, some.weights - replaced + _TIE * some.weights, chosen, keys)
     missing = chosen == NOBODY
     chosen[missing] = 0
+    terrain.poll()
     costs = penalised(weighed(terrain, pairs_of(chosen))).weights.reshape(size, width)
     costs[missing | np.isinf(costs)] = np.inf
+    terrain.poll()
     order = np.argsort(costs, kind="stable")
     sorted_nodes, prices = (np.take_along_axis(rows, order, 1).ravel() for rows in (chosen, costs))
     return Candidates(width, sorted_nodes.astype(np.uint32), prices, penalty)

@@ -17,8 +17,9 @@ from compopt_gui.contract.records import Array
 from compopt_gui.engines.casts import i64, u32, u64
 from compopt_gui.engines.jit import inline, kernel
 from compopt_gui.engines.tsp.candidates import Candidates, price
-from compopt_gui.engines.tsp.network import Network
+from compopt_gui.engines.tsp.network import Network, add_edge
 from compopt_gui.engines.tsp.ring import Ring, position
+from compopt_gui.engines.tsp.sums import Wide, difference, value_of
 
 DEEPEST = 17  # edges removed by one chain
 _BROAD = 2  # links that are tried in full from each base; 2 makes every sequential 3-opt move
@@ -66,7 +67,9 @@ def find_chain(
     root.gain, root.end, root.at, root.loose, root.reversals = weights[first], first, 0, 0, 0
     _cut(ring, weights, root)
     depth, height, horizon = u64(0), u64(0), i64(_BROAD)
-    base, best_gain, peak = 0, 0.0, 0.0
+    base, best_gain, peak, wide = 0, 0.0, 0.0, network.roads.wide
+    # A gain within rounding is passed over or, if the magnitudes are wide, summed again.
+    rounding = _ROUNDING if wide is None else -_ROUNDING
     while True:
         link = chain[depth]
         loose, gain, is_last = link.loose, link.gain, i64(depth) + 1 == horizon
@@ -93,10 +96,12 @@ def find_chain(
                     continue
                 if is_path:
                     closed = total - price(network, near, ring.link[end] >> 1, first >> 1)
-                    if closed > search.noise + _ROUNDING * max(peak, total):
+                    if closed > search.noise + rounding * max(peak, total):
                         _note(chain[i64(depth) + 1], total, end, at + side, depth)
-                        _mend(ring, weights, chain, 0, depth)
-                        return i64(depth) + 2, closed
+                        closed = _true_gain(wide, network, ring, chain, i64(depth) + 2, closed)
+                        if closed > search.noise:
+                            _mend(ring, weights, chain, 0, depth)
+                            return i64(depth) + 2, closed
                 if not is_last:
                     _note(waiting[height], total, end, at + side, depth)
                     height += u64(1)
@@ -118,6 +123,21 @@ def find_chain(
         else:
             _mend(ring, weights, chain, 0, depth)
             return 0, 0.0
+
+
+@inline
+def _true_gain(
+    wide: Wide, network: Network, ring: Ring, chain: Array, links: int, rough: float
+) -> float:
+    if wide is None:
+        return rough
+    gain, loose = difference(wide, 0.0, 0.0), i64(ring.link[chain[links - 1].end] >> 1)
+    for depth in range(links):
+        node = i64(chain[depth].end >> 1)
+        gain = add_edge(network, gain, -1.0, loose, node)
+        loose = i64(ring.link[chain[depth].end] >> 1)
+        gain = add_edge(network, gain, 1.0, node, loose)
+    return value_of(wide, gain)
 
 
 @inline

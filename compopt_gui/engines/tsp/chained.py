@@ -8,23 +8,33 @@ has a good answer whenever it is stopped.
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from compopt_gui.contract.errors import never
+from compopt_gui.contract.errors import Cancelled, Interrupted, heed
 from compopt_gui.contract.parameters import option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, Solver
 from compopt_gui.engines.jit import named
 from compopt_gui.engines.rng import generators
+from compopt_gui.engines.tsp import background
 from compopt_gui.engines.tsp.assembly import LARGEST_POOL, bench_of
 from compopt_gui.engines.tsp.breeding import Pool, breed, pool_of
 from compopt_gui.engines.tsp.candidates import candidates_of
 from compopt_gui.engines.tsp.chain import search_of
 from compopt_gui.engines.tsp.cities import NO_EDGES, Cities
 from compopt_gui.engines.tsp.clumps import Clumps, clumps_along
-from compopt_gui.engines.tsp.frame import TourFrame, proof_goal, rounded_bound, tour_result
+from compopt_gui.engines.tsp.frame import (
+    TourFrame,
+    proof_margin,
+    proves,
+    remeasured,
+    rounded_bound,
+    tour_result,
+)
+from compopt_gui.engines.tsp.incumbent import offer_bound, offer_tour
 from compopt_gui.engines.tsp.joining import greedy_edge, nearest_neighbour, tour_of
 from compopt_gui.engines.tsp.kicking import EVENTS, Trial, improve, trial_of
 from compopt_gui.engines.tsp.network import Terrain
@@ -92,9 +102,15 @@ class Chained(Solver[Cities, LinKernighan]):
         self.network, self._tours = terrain.network, given.tours
         start = given_tour(job, terrain)
         tour = made_tour(terrain, "nearest-neighbour", job.seed)
-        self.near, bound = candidates_of(terrain, tour, given.ascent, given.candidates)
+        offer_tour(job, terrain.shown(tour))
+        found = partial(offer_bound, job)
+        self.near, bound = candidates_of(terrain, tour, given.ascent, given.candidates, found)
+        found(bound)
         self.bound = rounded_bound(cities, bound)
-        self._goal = proof_goal(cities, self.bound)
+        # With wide magnitudes, a kernel's running length is too rough to set against the bound.
+        self._goal = (
+            -np.inf if cities.is_wide else float(self.bound) + proof_margin(cities, self.bound)
+        )
         if start is not None:
             tour = start
         elif given.initial:
@@ -103,7 +119,7 @@ class Chained(Solver[Cities, LinKernighan]):
             tour = self._through(clumps)
         elif terrain.size <= _GREEDY_UP_TO:
             tour = tour_of(greedy_edge(terrain, self.near.penalty).links)
-        terrain.interrupted = never  # from here on, Stop is heeded between steps
+        terrain.poll()
         self._largest_pool = max(2, min(LARGEST_POOL, _POOL_NODES // terrain.size, given.tours))
         self._make_scratch()
         trial = trial_of(self.network, self.near, tour, terrain.length(tour), given.kicks, np.inf)
@@ -121,14 +137,17 @@ class Chained(Solver[Cities, LinKernighan]):
             start_city=given.start_city and "1",
             end_city=given.end_city and str(size),
         )
-        order = Chained(replace(self.job, instance=clumps.cities, parameters=coarse)).finished()
+        job = Job(clumps.cities, coarse, self.job.seed, interrupted=self.job.interrupted)
+        order = Chained(job).finished()
         shown, route = clumps.expanded(order.result()["tour"]), terrain.route
         return terrain.nodes(with_hub(terrain.cities, route, shown, closed=route.closed))
 
     def finished(self) -> Self:
-        """Run to the end, or until Stop, as the set-up of something else."""
+        """Run to the end as the set-up of something else, and offer that the best tour."""
         while not self.stopped and not self.job.interrupted():
             self.advance(_STEPS_BETWEEN_POLLS)
+        offer_tour(self.job, self.terrain.shown(self.best_nodes()))
+        heed(self.job.interrupted)
         return self
 
     def _make_scratch(self) -> None:
@@ -144,24 +163,40 @@ class Chained(Solver[Cities, LinKernighan]):
     def take(self, steps: int) -> int:
         network, near, (work, rng) = self.network, self.near, self.state[:2]
         if work.now[0]["done"]:
-            self._move_on()
+            is_long = self.job.instance.is_large
+            try:
+                self.state = background.call(self._next, self.job.interrupted, is_long=is_long)
+            except Cancelled:
+                return 0
             return 1
         if isinstance(work, Trial):
-            taken = improve(network, near, self._search, work, rng, self._goal, steps)
+            taken = self._improve(work, steps)
         else:  # these steps cost far more, and a batch that was sized on kicks would last seconds
             steps = min(steps, 1 + _POOL_NODES_A_BATCH // self.terrain.size)
             taken = breed(network, near, self._bench, work, rng, self._goal, steps)
         if work.now[0]["done"]:
             is_last = isinstance(work, Pool) or self._tours == 1
-            if work.now[0]["record"] <= self._goal:
+            may_meet = work.now[0]["record"] <= self._goal or self.terrain.cities.is_wide
+            if may_meet and self._is_optimal():
                 self.stopped = "converged"
             elif is_last and self.state.made == self._tours:
                 self.stopped = "finished"
         return taken
 
-    def _move_on(self) -> None:
-        """A step of its own: begin the next tour, or the next pool."""
-        course, terrain = self.state, self.terrain
+    def _improve(self, trial: Trial, steps: int) -> int:
+        some = partial(improve, self.network, self.near, self._search, trial, self.state.rng)
+        taken = some(self._goal, steps)
+        while taken < steps and not trial.now[0]["done"] and not self.job.interrupted():
+            taken += some(self._goal, steps - taken)
+        return taken
+
+    def _is_optimal(self) -> bool:
+        terrain = self.terrain
+        return proves(terrain.cities, self.bound, terrain.exact_length(self.best_nodes()))
+
+    def _next(self, interrupted: Interrupted) -> Course:
+        """Return the state at the start of the next tour or pool, which is a step of its own."""
+        course, terrain = self.state, self.terrain.polling(interrupted)
         work, founders, made, pool_at = course.work, course.founders, course.made, course.pool_at
         links, length = self._best()
         champion = Finished(links.copy(), length)
@@ -180,7 +215,7 @@ class Chained(Solver[Cities, LinKernighan]):
             work = trial_of(self.network, self.near, tour, terrain.length(tour), kicks, length)
             made += 1
         gains = course.gains + int(course.work.now[0]["gains"])
-        self.state = Course(work, course.rng, founders, [champion], made, pool_at, gains)
+        return Course(work, course.rng, founders, [champion], made, pool_at, gains)
 
     def _next_pool(self, made: int) -> int:
         more = min(made or _FIRST_POOL, self._largest_pool)
@@ -195,7 +230,12 @@ class Chained(Solver[Cities, LinKernighan]):
         else:
             links = (work.ring.link >> 1).astype(np.int32).reshape(-1, 2)
             own = Finished(links, float(work.now[0]["length"]))
-        return min([*self.state.champion, own], key=lambda one: one.length)
+        if not self.terrain.cities.is_wide or self.terrain.has_one_tour:
+            return min([*self.state.champion, own], key=lambda one: one.length)
+        tours = [one.links for one in self.state.champion]
+        tours += list(work.tours) if isinstance(work, Pool) else [own.links]
+        lengths = [self.terrain.compensated_length(tour_of(links)) for links in tours]
+        return Finished(tours[lengths.index(min(lengths))], float(min(lengths)))
 
     def best_nodes(self) -> Array:
         return tour_of(self._best().links)
@@ -232,12 +272,13 @@ class Chained(Solver[Cities, LinKernighan]):
             removed, added = _swapped_edges(work.swaps[: now["swaps"]])
         tour = terrain.shown(nodes)
         is_at_rest = event in _AT_REST or not (course.champion or now["kicks"])
-        is_best = is_at_rest and length == best.length
-        return TourFrame(
+        is_best = is_at_rest and length == best.length and not terrain.cities.is_wide
+        bound = min(float(self.bound), best.length)
+        frame = TourFrame(
             step=self.steps,
             event=event,
             numbers=numbers | {"change": now["change"]},
-            values={"length": length, "best": best.length, "bound": min(self.bound, best.length)},
+            values={"length": length, "best": best.length, "bound": bound},
             notable=course.gains + now["gains"],
             tour=tour,
             best=tour if is_best else terrain.shown(tour_of(best.links)),
@@ -245,6 +286,7 @@ class Chained(Solver[Cities, LinKernighan]):
             removed=terrain.shown_edges(removed),
             closed=terrain.route.closed,
         )
+        return remeasured(terrain.cities, frame, self.bound)
 
 
 def _trail_edges(trail: Array, loop: int) -> tuple[Array, Array]:

@@ -1,19 +1,24 @@
 """The instance: cities, the distances between them, and any edges that a tour must use."""
 
 from dataclasses import field
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from compopt_gui.contract.errors import InputError, check_limit
 from compopt_gui.contract.records import Array, Record
+from compopt_gui.engines.tsp.magnitudes import Magnitudes, least_difference, magnitudes_of
 from compopt_gui.engines.tsp.metrics import Metric, measure
+from compopt_gui.engines.tsp.sums import exact_sum
 
 MOST_CITIES = 5_000_000
 MOST_IN_MATRIX = 7_000
 LARGEST_VALUE = 1e15
 NO_EDGES = np.zeros((0, 2), np.int32)
 _SAMPLE = 400
+_LEAST_EXTENT = 1e-140  # the squares of much smaller differences underflow
+_BLOCK, _LEGS_AT_ONCE = 256, 1 << 13  # rows and legs that fit in the cache
 
 
 class Cities(Record):
@@ -43,7 +48,9 @@ class Cities(Record):
             raise InputError(f"There are {len(self.names)} names for {self.count} cities.")
         if self.fixed.size and not 0 <= self.fixed.min() <= self.fixed.max() < self.count:
             raise InputError("A fixed edge names a city that does not exist.")
-        self.fixed_paths()
+        _ = self.fixed_paths
+        if self.is_large:  # passes over the whole input belong to reading it, not to a timed run
+            _ = self.symmetric, self.whole, self.is_wide
 
     def _check_points(self, points: Array) -> None:
         if points.ndim != 2 or points.shape[1] not in (2, 3):
@@ -51,6 +58,8 @@ class Cities(Record):
         check_limit(len(points), MOST_CITIES, "cities")
         if len(points) != self.count:
             raise InputError(f"There are {len(points)} points, but distances for {self.count}.")
+        if self.matrix is None and len(points) and 0 < np.ptp(points) < _LEAST_EXTENT:
+            raise InputError("The points lie within 10^-140 of each other. Use a smaller unit.")
 
     @property
     def count(self) -> int:
@@ -58,17 +67,28 @@ class Cities(Record):
         return 0 if given is None else len(given)
 
     @property
+    def is_large(self) -> bool:
+        """Whether a single pass over the input, or a sort, can keep Stop waiting."""
+        return self.count > (5000 if self.matrix is None else 500)
+
+    @property
     def on_globe(self) -> bool:
         return Metric[self.metric] in (Metric.GREAT_CIRCLE, Metric.GEO)
 
     @cached_property
     def symmetric(self) -> bool:
-        return self.matrix is None or np.array_equal(self.matrix, self.matrix.T)
+        return (matrix := self.matrix) is None or all(
+            np.array_equal(matrix[k:, k : k + _BLOCK], matrix[k : k + _BLOCK, k:].T)
+            for k in range(0, self.count, _BLOCK)
+        )
 
     @cached_property
     def whole(self) -> bool:
         """Whether every distance is a whole number."""
-        return self.rounded if self.matrix is None else not (self.matrix % 1).any()
+        if self.matrix is None:
+            return self.rounded
+        blocks = (self.matrix[k : k + _BLOCK] for k in range(0, self.count, _BLOCK))
+        return all((np.rint(block) == block).all() for block in blocks)
 
     @cached_property
     def xyz(self) -> Array:
@@ -82,36 +102,73 @@ class Cities(Record):
         """The distances between two arrays of cities, which are broadcast together."""
         if self.matrix is not None:
             return np.asarray(self.matrix[origins, destinations])
-        places = self.xyz[origins], self.xyz[destinations]
+        places = self.xyz.take(origins, 0), self.xyz.take(destinations, 0)
         p, q = ((xyz[..., 0], xyz[..., 1], xyz[..., 2]) for xyz in places)
         lengths = measure(Metric[self.metric], self.rounded, p, q)
         return np.where(origins == destinations, 0.0, lengths)
 
+    def legs(self, tour: Array, *, closed: bool = True) -> Array:
+        """Return the length of each edge of a tour or an open path."""
+        onward, lengths = np.concatenate([tour[1:], tour[:1]]), np.zeros(len(tour))
+        for first in range(0, len(tour), _LEGS_AT_ONCE):
+            part = slice(first, first + _LEGS_AT_ONCE)
+            lengths[part] = self.between(tour[part], onward[part])
+        return lengths[: None if closed else -1]
+
     def length(self, tour: Array, *, closed: bool = True) -> float:
         """The length of a tour or an open path: an int where the distances are whole."""
-        onward = np.concatenate([tour[1:], tour[:1]])
-        total = float(self.between(tour, onward)[: None if closed else -1].sum())
-        return int(total) if self.whole else total
+        legs = self.legs(tour, closed=closed)
+        total = exact_sum(legs) if self.is_wide else legs.sum()
+        return int(total) if self.whole else float(total)
+
+    def exact_length(self, tour: Array, *, closed: bool = True) -> Fraction:
+        return exact_sum(self.legs(tour, closed=closed))
+
+    def _sampled_table(self) -> Array:
+        sample = np.random.default_rng(0).permutation(self.count)[:_SAMPLE]
+        return self.between(sample[:, None], sample).astype(np.float64)
 
     @cached_property
+    def magnitudes(self) -> Magnitudes:
+        """Those of a sample of the cities, but `largest` is of them all."""
+        sampled = magnitudes_of(self._sampled_table(), is_given=self.matrix is not None)
+        if self.matrix is not None:
+            largest = max(self.matrix.max(), -self.matrix.min())
+        else:
+            low, high = zip(*((axis.min(), axis.max()) for axis in self.xyz.T), strict=True)
+            largest = measure(Metric[self.metric], self.rounded, low, high)
+        return sampled._replace(largest=max(float(largest), sampled.largest))
+
+    @property
     def short_edge(self) -> float:
-        """Roughly the length of an edge of a good tour; always above zero."""
-        sample = np.random.default_rng(0).permutation(self.count)[:_SAMPLE]
-        lengths = self.between(sample[:, None], sample)
-        lengths = np.where(np.eye(len(sample), dtype=bool), np.inf, lengths)
-        lengths -= min(lengths.min(), 0)
-        nearest = np.sort(np.where(lengths > 0, lengths, np.inf))[:, :3]
-        nearest = nearest[np.isfinite(nearest)]
-        if not nearest.size:
-            return 1.0
-        typical = np.minimum(nearest, np.quantile(nearest, 0.9, method="lower")).mean()
-        return float(typical * np.sqrt(len(sample) / self.count))
+        """Roughly the length of an edge of a good tour, less any offset; always above zero."""
+        return float(self.magnitudes.nearest * np.sqrt(min(_SAMPLE / self.count, 1)))
+
+    @cached_property
+    def is_wide(self) -> bool:
+        """Whether the magnitudes are so far apart that plain sums lose differences that matter."""
+        _, smallest, largest, _ = self.magnitudes
+        if self.whole:
+            return largest >= 2**32 or largest * self.count >= 2**52
+        return largest > min(2**26, 2**20 * self.short_edge, 2**30 * smallest)
+
+    @cached_property
+    def tolerance(self) -> float:
+        """Lengths that differ by more than this are never taken as equal, however long they are."""
+        if self.whole:
+            return 0.5
+        tolerance = 1e-6 * min(self.short_edge, self.magnitudes.smallest)
+        if self.matrix is not None:
+            tolerance = min(tolerance, 1e-3 * least_difference(self._sampled_table()))
+        return min(tolerance, 1e-6) if self.matrix is not None or self.is_wide else tolerance
 
     @property
     def noise(self) -> float:
         """A gain below this is rounding."""
-        return 1e-9 * self.short_edge
+        usual = 1e-9 * self.short_edge
+        return min(usual, self.tolerance) if self.whole or self.is_wide else usual
 
+    @cached_property
     def fixed_paths(self) -> list[list[int]]:
         if not self.fixed.size:
             return []

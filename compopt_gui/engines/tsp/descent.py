@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from compopt_gui.contract.errors import Interrupted
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.casts import i64
 from compopt_gui.engines.jit import inline, kernel, scalars
+from compopt_gui.engines.tsp.cities import Cities
 from compopt_gui.engines.tsp.moves import (
     Move,
     after,
@@ -19,10 +21,12 @@ from compopt_gui.engines.tsp.moves import (
 from compopt_gui.engines.tsp.nearest import NOBODY, finder_of, neighbours
 from compopt_gui.engines.tsp.network import Terrain
 from compopt_gui.engines.tsp.roads import Roads, distance, is_fixed, tour_length
+from compopt_gui.engines.tsp.sums import difference, plus, value_of
 
 ALL_PAIRS_UP_TO, ONE_WAY_ALL_PAIRS_UP_TO = 1000, 200
 _NEAREST = 10
 _LONGEST_STRETCH = 3
+_WORK_BETWEEN_POLLS = 10_000_000  # cities that moves may have passed over
 
 
 class Reach(NamedTuple):
@@ -47,9 +51,13 @@ class Shift(NamedTuple):
     turned: bool
 
 
+def tries_all_pairs(cities: Cities) -> bool:
+    return cities.count <= (ALL_PAIRS_UP_TO if cities.symmetric else ONE_WAY_ALL_PAIRS_UP_TO)
+
+
 def reach_of(terrain: Terrain, *, shifts: bool) -> Reach:
     cities, stops = terrain.cities, len(terrain.order)
-    if cities.count <= (ALL_PAIRS_UP_TO if cities.symmetric else ONE_WAY_ALL_PAIRS_UP_TO):
+    if tries_all_pairs(cities):
         near = np.tile(np.arange(stops, dtype=np.int32), (stops, 1))
     else:
         near = neighbours(terrain, finder_of(terrain, width=_NEAREST), all_round=True)
@@ -70,13 +78,23 @@ def descent_of(roads: Roads, tour: Array) -> Descent:
 
 @kernel
 def _measure(roads: Roads, descent: Descent) -> None:
-    descent.now[0].length = tour_length(roads, descent.tour) if len(descent.tour) > 1 else 0.0
+    if len(descent.tour) > 1:
+        descent.now[0].length = value_of(roads.wide, tour_length(roads, descent.tour))
+
+
+def descend(
+    roads: Roads, reach: Reach, descent: Descent, steps: int, interrupted: Interrupted
+) -> int:
+    """Make the best move at each city in turn, until a whole round has found none."""
+    taken = _descend(roads, reach, descent, steps)
+    while taken < steps and descent.now[0]["idle"] < len(descent.tour) and not interrupted():
+        taken += _descend(roads, reach, descent, steps - taken)
+    return taken
 
 
 @kernel
-def descend(roads: Roads, reach: Reach, descent: Descent, steps: int) -> int:
-    """Make the best move at each city in turn, until a whole round has found none."""
-    now, size = descent.now[0], len(descent.tour)
+def _descend(roads: Roads, reach: Reach, descent: Descent, steps: int) -> int:
+    now, size, work = descent.now[0], len(descent.tour), 0
     for step in range(steps):
         now.city, now.turn = reach.order[now.turn], (now.turn + 1) % size
         now.edges, now.idle = 0, now.idle + 1
@@ -86,15 +104,21 @@ def descend(roads: Roads, reach: Reach, descent: Descent, steps: int) -> int:
             now.change = _best_flip(roads, reach, descent, now.city)
         if now.edges:
             now.length, now.idle, now.gains = now.length + now.change, 0, now.gains + 1
-        if now.idle == size:
+        work += size * ((now.edges > 0) + (0 if roads.symmetric or reach.shifts else 20))
+        if now.idle == size or work > _WORK_BETWEEN_POLLS:
             return step + 1
     return steps
 
 
 @inline
+def _rounding(roads: Roads, size: float) -> float:
+    """What a gain must outweigh in a plain sum with a term of this size."""
+    return 1e-14 * abs(size) if roads.wide is None else 0.0
+
+
+@inline
 def _margin(roads: Roads, reach: Reach, a: int, b: int) -> float:
-    """A gain must outweigh the rounding of sums with the new edge in them."""
-    return reach.noise + 1e-14 * abs(distance(roads, a, b))
+    return reach.noise + _rounding(roads, distance(roads, a, b))
 
 
 @kernel
@@ -134,20 +158,32 @@ def _best_shift(roads: Roads, reach: Reach, descent: Descent, city: int) -> floa
         if is_fixed(roads, tail, following):
             continue
         taken_out = rewiring(roads, previous, head, previous, following)
-        taken_out -= distance(roads, tail, following)
-        turned_round = 0.0 if roads.symmetric else turning(roads, tour, first, count - 1)
+        taken_out = plus(
+            roads.wide, taken_out, difference(roads.wide, 0.0, distance(roads, tail, following))
+        )
+        rounding = _rounding(roads, value_of(roads.wide, taken_out))
+        turned_round = (
+            difference(roads.wide, 0.0, 0.0)
+            if roads.symmetric
+            else turning(roads, tour, first, count - 1)
+        )
         for other in reach.near[city]:
             for beyond in range(0 if other == NOBODY else 2):  # the city goes before or after it
                 to = i64(descent.place[other]) if beyond else before(tour, descent.place[other])
                 turned = count > 1 and (offset < 0) == (beyond == 1)
                 enters, leaves = (tail, head) if turned else (head, tail)
                 a, b = tour[to], tour[after(tour, to)]
-                change = taken_out + rewiring(roads, a, b, a, enters) + distance(roads, leaves, b)
-                change += turned_round if turned else 0.0
+                total = plus(roads.wide, taken_out, rewiring(roads, a, b, a, enters))
+                total = plus(
+                    roads.wide, total, difference(roads.wide, distance(roads, leaves, b), 0.0)
+                )
+                change = value_of(
+                    roads.wide, plus(roads.wide, total, turned_round) if turned else total
+                )
                 if (
                     change < least
                     and (to - first + 1) % size > count
-                    and change < least - _margin(roads, reach, a, b) - 1e-14 * abs(taken_out)
+                    and change < least - _margin(roads, reach, a, b) - rounding
                 ):
                     best, least = Shift(first, count, to, turned), change
     if least < 0:

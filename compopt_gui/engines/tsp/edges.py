@@ -33,11 +33,14 @@ def graph_of(terrain: Terrain, *parts: Array) -> Graph:
     """The distinct edges among these k x 2 arrays, apart from the last node's."""
     size, keys = terrain.size, []
     for part in parts:
+        terrain.poll()
         low, high = np.minimum(part[:, 0], part[:, 1]), np.maximum(part[:, 0], part[:, 1])
         keys.append((low.astype(np.int64) * size + high)[(low != NOBODY) & (high < size - 1)])
     ordered = np.concatenate(keys)
     ordered.sort()
+    terrain.poll()
     ordered = ordered[np.diff(ordered, prepend=-1) > 0]
+    terrain.poll()
     return weighed(
         terrain, np.column_stack([end.astype(np.uint32) for end in divmod(ordered, size)])
     )

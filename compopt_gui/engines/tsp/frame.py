@@ -1,7 +1,9 @@
 """What every tour method shows and reports."""
 
 import math
-from dataclasses import field
+from dataclasses import field, replace
+from fractions import Fraction
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +19,8 @@ LENGTH_AXIS = Axis("Length", (CURRENT, BEST))
 BOUND = Curve("bound", "Lower bound", "purple")
 NO_TOUR = np.zeros(0, np.int32)
 PRECISION = 1e-9
+Exact = float | Fraction  # a number that is taken as it is, and never rounded on the way
+BoundT = TypeVar("BoundT", bound=Exact)
 
 
 class TourFrame(Frame):
@@ -40,33 +44,65 @@ class TourFrame(Frame):
 
 
 def tour_result(
-    cities: Cities, tour: Array, route: Route = CLOSED, bound: float | None = None
+    cities: Cities, tour: Array, route: Route = CLOSED, bound: Exact | None = None
 ) -> Result:
     """The result keys for a path, or for a tour, which is turned to start at the first city."""
     tour = np.roll(tour, -int(np.argmin(tour)) if route.closed else 0).astype(np.int64)
     length = cities.length(tour, closed=route.closed)
     result: Result = {"length": length, "tour": tour, "closed": route.closed}
-    if bound is not None:
-        optimal = bool(length <= proof_goal(cities, bound))
-        result |= {"lower_bound": length if optimal else bound, "optimal": optimal}
     if cities.known is not None and route.closed:
         result["known_length"] = cities.length(cities.known)
-    return result
+    return result if bound is None else with_bound(cities, result, bound)
 
 
-def rounded_bound(cities: Cities, bound: float) -> float:
+def with_bound(cities: Cities, result: Result, bound: Exact) -> Result:
+    """Return the result with a lower bound, which equals its length only if that is optimal."""
+    length, bound = result["length"], rounded_bound(cities, bound)
+    if length - bound <= 1 + PRECISION * abs(length):
+        exact = cities.exact_length(result["tour"], closed=result["closed"])
+        if proves(cities, bound, exact):
+            return result | {"lower_bound": length, "optimal": True}
+    if not cities.whole:
+        bound = _float_below(float(bound), bound, length)
+    return result | {"lower_bound": bound, "optimal": False}
+
+
+def _float_below(nearest: float, bound: Exact, length: float) -> float:
+    is_high = nearest > bound or nearest >= length
+    return math.nextafter(min(nearest, length), -math.inf) if is_high else nearest
+
+
+def remeasured(cities: Cities, frame: TourFrame, bound: Exact | None = None) -> TourFrame:
+    """Return the frame with true lengths, where wide magnitudes make running totals drift."""
+    if not cities.is_wide:
+        return frame
+    values = dict(frame.values)
+    for key, tour in (("length", frame.tour), ("best", frame.best)):
+        if tour.size:
+            values[key] = float(cities.length(tour, closed=frame.closed))
+    if bound is not None:
+        is_proved = proves(cities, bound, cities.exact_length(frame.best, closed=frame.closed))
+        bound, best = rounded_bound(cities, bound), values["best"]
+        values["bound"] = best if is_proved else _float_below(float(bound), bound, best)
+    return replace(frame, values=values)
+
+
+def rounded_bound(cities: Cities, bound: BoundT) -> BoundT | int:
     """Where the distances are whole, so is every length."""
     return math.ceil(bound) if cities.whole else bound
 
 
-def proof_goal(cities: Cities, bound: float) -> float:
-    """A tour this short is optimal: exactly for whole distances, and else to nine figures."""
-    return float(bound) + (0.5 if cities.whole else PRECISION * abs(bound))
+def proof_margin(cities: Cities, length: Exact) -> float:
+    """Return how far below a length a bound may be, and still prove it optimal."""
+    if cities.whole:
+        return cities.tolerance
+    return min(cities.tolerance, PRECISION * max(abs(float(length)), cities.magnitudes.smallest))
 
 
-def proves(cities: Cities, bound: float, length: float) -> bool:
+def proves(cities: Cities, bound: Exact, length: Exact) -> bool:
     """Whether a bound, not yet rounded, leaves no room for a tour shorter than this."""
-    return length <= proof_goal(cities, rounded_bound(cities, bound))
+    gap = Fraction(length) - Fraction(rounded_bound(cities, bound))
+    return gap <= proof_margin(cities, length)
 
 
 def ends_of(edges: Array) -> dict[str, int]:
@@ -79,11 +115,11 @@ def tell_city(cities: Cities, row: int) -> str:
     return shorten(cities.name(row - 1)) if cities.names else f"city {row:,}"
 
 
-def tell_bound(length: float, bound: float, *, brief: bool = False) -> str:
+def tell_bound(cities: Cities, length: float, bound: float, *, brief: bool = False) -> str:
     """Such as "at most 0.71% above optimal", rounded up so that it stays true."""
-    if length - bound <= PRECISION * abs(bound):
+    if length <= bound or (not cities.is_wide and proves(cities, bound, length)):
         return "optimal"
-    excess, unit = (100 * (length / bound - 1), "%") if bound > 0 else (length - bound, "")
+    excess, unit = (100 * (length - bound) / bound, "%") if bound > 0 else (length - bound, "")
     grain = 10.0 ** (math.floor(math.log10(excess)) - 1)
     gap = number(math.ceil(excess / grain - 1e-9) * grain, 2) + unit
     return f"gap ≤ {gap}" if brief else f"at most {gap} above optimal"

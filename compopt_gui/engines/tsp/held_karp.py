@@ -1,22 +1,26 @@
 """The Held-Karp bound as a method: each step shows the cheapest 1-tree under the new penalties."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import check_limit
+from compopt_gui.contract.errors import Cancelled, Interrupted, check_limit
 from compopt_gui.contract.method import Axis, Curve, Line, Method, Plot
 from compopt_gui.contract.parameters import option
 from compopt_gui.contract.solver import Job, Result, Solver
 from compopt_gui.contract.wording import count, number
+from compopt_gui.engines.tsp import background
 from compopt_gui.engines.tsp.ascent import Ascent, climb, clusters_of, setting_out
 from compopt_gui.engines.tsp.cities import Cities
 from compopt_gui.engines.tsp.edges import legs_of, star_of
 from compopt_gui.engines.tsp.frame import (
     BEST,
     BOUND,
+    Exact,
     TourFrame,
     proves,
+    remeasured,
     rounded_bound,
     tell_bound,
     tour_result,
@@ -56,6 +60,7 @@ class Bounder(Solver[Cities, HeldKarp]):
         self._terrain = terrain = upper.terrain
         nodes = upper.best_nodes()
         self._tour, self._length = terrain.shown(nodes), terrain.length(nodes)
+        self._exact_length = terrain.exact_length(nodes)
         level = np.zeros(terrain.size)
         if terrain.has_one_tour:
             tree = OneTree(legs_of(nodes), level, self._length, level)
@@ -70,18 +75,29 @@ class Bounder(Solver[Cities, HeldKarp]):
         self._stop_if_done(0)
 
     def take(self, steps: int) -> int:
+        is_long = self.job.instance.is_large
         for taken in range(steps):
-            ascent, tree, rises = self.state
-            ascent = climb(self._clusters, ascent, tree, (self.steps + taken) / self._rounds)
-            tree = cheapest_tree(self._terrain, self._star, ascent.penalty)
-            self.state = Height(ascent, tree, rises + (tree.bound > ascent.best.bound))
+            step = partial(self._next, (self.steps + taken) / self._rounds)
+            try:
+                self.state = background.call(step, self.job.interrupted, is_long=is_long)
+            except Cancelled:
+                return taken
             self._stop_if_done(self.steps + taken + 1)
             if self.stopped:
                 return taken + 1
         return steps
 
+    def _next(self, progress: float, interrupted: Interrupted) -> Height:
+        ascent, tree, rises = self.state
+        ascent = climb(self._clusters, ascent, tree, progress)
+        tree = cheapest_tree(self._terrain.polling(interrupted), self._star, ascent.penalty)
+        return Height(ascent, tree, rises + (tree.bound > ascent.best.bound))
+
+    def _bound(self) -> Exact:
+        return self._exact_length if self._terrain.has_one_tour else self.state.bound
+
     def _stop_if_done(self, steps: int) -> None:
-        meets = proves(self.job.instance, self.state.bound, self._length)
+        meets = proves(self.job.instance, self._bound(), self._exact_length)
         if meets or not self.state.tree.excess.any():
             self.stopped = "converged"
         elif steps == self._rounds:
@@ -93,9 +109,10 @@ class Bounder(Solver[Cities, HeldKarp]):
     def result(self) -> Result:
         cities, tree, tour = self.job.instance, self.state.tree, self._tour
         if not tree.excess.any() and tree.bound < self._length - self._terrain.noise:
-            tour = self._terrain.shown(tour_from_edges(tree.edges))  # a tour, and so the best
-        bound = rounded_bound(cities, self.state.bound)
-        return tour_result(cities, tour, self._terrain.route, bound)
+            nodes = tour_from_edges(tree.edges)  # a tour, and so the best, but for rounding
+            if self._terrain.exact_length(nodes) < self._exact_length:
+                tour = self._terrain.shown(nodes)
+        return tour_result(cities, tour, self._terrain.route, self._bound())
 
     def frame(self) -> TourFrame:
         terrain, (_, tree, rises) = self._terrain, self.state
@@ -104,7 +121,7 @@ class Bounder(Solver[Cities, HeldKarp]):
         edges, wrong = terrain.shown_edges(tree.edges), int(np.count_nonzero(tree.excess))
         bound = min(rounded_bound(terrain.cities, self.state.bound), self._length)
         event = "start" if not self.steps else "rose" if tree.bound == self.state.bound else "fell"
-        return TourFrame(
+        frame = TourFrame(
             step=self.steps,
             event=event if wrong else "tour",
             numbers={
@@ -126,6 +143,7 @@ class Bounder(Solver[Cities, HeldKarp]):
             edge_count=len(edges),
             excess=excess[: terrain.cities.count],
         )
+        return remeasured(terrain.cities, frame, self._bound())
 
 
 def _suggest(cities: Cities, given: HeldKarp) -> HeldKarp:
@@ -137,16 +155,18 @@ def _suggest(cities: Cities, given: HeldKarp) -> HeldKarp:
     return settled_route(cities, given.filled(rounds=rounds))
 
 
-def _sentence(_cities: Cities, frame: TourFrame) -> str:
+def _sentence(cities: Cities, frame: TourFrame) -> str:
     n, values = frame.numbers, frame.values
     worth = number(n["1-tree"], 7)
+    gap = tell_bound(cities, values["best"], values["bound"])
+    if frame.event == "tour" and gap != "optimal":
+        return f"The cheapest 1-tree is itself a tour, so the bound can rise no further: {worth}."
     if frame.event == "tour":
         return f"The cheapest 1-tree is itself a tour, so its length, {worth}, is optimal."
     shape = f"{count(n['leaves'], 'leaf', 'leaves')} and {count(n['forks'], 'fork')}"
     verdict = "no better than before" if frame.event == "fell" else "the best bound yet"
     return (
-        f"The cheapest 1-tree has {shape}, and proves {worth}: {verdict}. "
-        f"The best tour is {tell_bound(values['best'], values['bound'])}."
+        f"The cheapest 1-tree has {shape}, and proves {worth}: {verdict}. The best tour is {gap}."
     )
 
 

@@ -12,7 +12,7 @@ from compopt_gui.contract.wording import count, number
 from compopt_gui.engines.jit import kernel
 from compopt_gui.engines.tsp.cities import Cities
 from compopt_gui.engines.tsp.frame import LENGTH_AXIS, TourFrame
-from compopt_gui.engines.tsp.moves import length_change, move_at
+from compopt_gui.engines.tsp.moves import change_sum, length_change, move_at
 from compopt_gui.engines.tsp.roads import Roads
 from compopt_gui.engines.tsp.walk import (
     NO_HAND,
@@ -64,7 +64,8 @@ def _climb(
                 now.lead_a, now.lead_b, now.lead, now.event = move.a, move.b, change, _LEADING
         elif now.lead < 0:
             now.a, now.b, now.change, now.event = now.lead_a, now.lead_b, now.lead, _MOVED
-            make(rules, walk, move_at(walk.tour, now.a, now.b, rules.flip), now.lead)
+            move = move_at(walk.tour, now.a, now.b, rules.flip)
+            make(roads, rules, walk, move, change_sum(roads, walk.tour, move))
             now.sampled, now.lead = 0, 0.0
         else:
             now.sampled, now.event = 0, _STUCK

@@ -11,6 +11,7 @@ from compopt_gui.contract.errors import check_limit
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.casts import i64
 from compopt_gui.engines.jit import inline, kernel
+from compopt_gui.engines.tsp.cities import Cities
 from compopt_gui.engines.tsp.joining import Paths, end_of, fixed_paths, is_end, join
 from compopt_gui.engines.tsp.nearest import NOBODY
 from compopt_gui.engines.tsp.network import Network, Terrain, cost
@@ -29,9 +30,13 @@ class Growth(NamedTuple):
     gap: Array  # per node outside the tour, the distance to it; or a random number
 
 
+def check_size(cities: Cities) -> None:
+    check_limit(cities.count, MOST_INSERTED, "cities for insertion")
+
+
 def insertion(terrain: Terrain, node: int, rule: str, seed: int) -> tuple[Paths, Growth]:
     """Grow a tour from a node, taking the "farthest", the "nearest" or a "random" city next."""
-    check_limit(terrain.cities.count, MOST_INSERTED, "cities for insertion")
+    check_size(terrain.cities)
     size, paths = terrain.size, fixed_paths(terrain)
     pieces = size - int(paths.made[0])
     growth = Growth(

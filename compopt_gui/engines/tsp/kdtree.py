@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from compopt_gui.contract.errors import Interrupted, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.jit import inline, kernel
 from compopt_gui.engines.tsp.cities import Cities
@@ -25,20 +26,24 @@ class Tree(NamedTuple):
     size: int
     depth: int
     rounded: bool
+    slack: float  # how far rounding may have moved two places apart
     places: Array  # n x 3, the widest axis first
     boxes: Array  # per box, its lowest and its highest corner
 
 
-def plant(cities: Cities, nodes: int) -> tuple[Tree, Array]:
+def plant(cities: Cities, nodes: int, interrupted: Interrupted) -> tuple[Tree, Array]:
     """The tree, and the order in which it holds the cities."""
     order = np.arange(cities.count, dtype=np.int32)
     if cities.matrix is not None:
-        return Tree(nodes, 0, False, np.zeros((0, 3)), np.zeros((2, 6))), order
+        return Tree(nodes, 0, False, 0.0, np.zeros((0, 3)), np.zeros((2, 6))), order
     places = _placed(cities)
     places = np.ascontiguousarray(places[:, np.argsort(-np.ptp(places, axis=0), kind="stable")])
     depth = max(((cities.count - 1) // _LEAF).bit_length(), int(cities.count > 1))
-    tree = Tree(cities.count, depth, bool(cities.rounded), places, np.zeros((2 << depth, 6)))
-    _divide(tree, order)
+    slack, boxes = _slack(cities, places), np.zeros((2 << depth, 6))
+    tree = Tree(cities.count, depth, bool(cities.rounded), slack, places, boxes)
+    for level in range(depth + 1):
+        heed(interrupted)
+        _divide(tree, order, level)
     return tree, order
 
 
@@ -51,6 +56,15 @@ def _placed(cities: Cities) -> Array:
     if metric >= Metric.XRAY1:  # the first motor goes full circle, and is left out
         return xyz * (0, 1, 1) * (100 / 1.5 / math.sqrt(2))
     return xyz * (1, 1, metric != Metric.ATT) * _SHRINK.get(metric, 1.0)
+
+
+def _slack(cities: Cities, places: Array) -> float:
+    metric = Metric[cities.metric]
+    if metric in (Metric.EUC, Metric.CEIL, Metric.MAN):  # the places are the points
+        return 0.0
+    if metric == Metric.GEO:  # its arc cosine loses half the digits of a short distance
+        return 1e-7 * EARTH_KM
+    return 1e-14 * (EARTH_KM if cities.on_globe else float(np.abs(places).max()))
 
 
 @inline
@@ -67,23 +81,22 @@ def leaf_of(tree: Tree, node: int) -> int:
 
 
 @kernel
-def _divide(tree: Tree, order: Array) -> None:
-    """Halve every box across its widest side."""
-    for level in range(tree.depth + 1):
-        for box in range(1 << level, 2 << level):
-            first, stop = span(tree, box, level)
-            corners, widest = tree.boxes[box], 0
-            for axis in range(3):
-                low, high = np.inf, -np.inf
-                for node in range(first, stop):
-                    low = min(low, tree.places[node, axis])
-                    high = max(high, tree.places[node, axis])
-                corners[axis], corners[3 + axis] = low, high
-                if high - low > corners[3 + widest] - corners[widest]:
-                    widest = axis
-            if level < tree.depth:
-                middle = span(tree, 2 * box, level + 1)[1]
-                _select(tree.places, order, widest, first, stop - 1, middle)
+def _divide(tree: Tree, order: Array, level: int) -> None:
+    """Halve every box of a level across its widest side."""
+    for box in range(1 << level, 2 << level):
+        first, stop = span(tree, box, level)
+        corners, widest = tree.boxes[box], 0
+        for axis in range(3):
+            low, high = np.inf, -np.inf
+            for node in range(first, stop):
+                low = min(low, tree.places[node, axis])
+                high = max(high, tree.places[node, axis])
+            corners[axis], corners[3 + axis] = low, high
+            if high - low > corners[3 + widest] - corners[widest]:
+                widest = axis
+        if level < tree.depth:
+            middle = span(tree, 2 * box, level + 1)[1]
+            _select(tree.places, order, widest, first, stop - 1, middle)
 
 
 @inline
@@ -114,7 +127,7 @@ def least_distance(tree: Tree, node: int, box: int) -> float:
         x = tree.places[node, axis]
         gap = max(tree.boxes[box, axis] - x, x - tree.boxes[box, 3 + axis], 0.0)
         square += gap * gap
-    line = np.sqrt(square) * (1 - 1e-9)
+    line = max(np.sqrt(square) * (1 - 1e-15) - tree.slack, 0.0)
     return np.floor(line + 0.5) if tree.rounded else line
 
 

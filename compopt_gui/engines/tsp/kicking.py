@@ -12,11 +12,13 @@ from compopt_gui.engines.tsp.candidates import Candidates, price
 from compopt_gui.engines.tsp.chain import DEEPEST, UNBREAKABLE, Search, find_chain
 from compopt_gui.engines.tsp.joining import has_edge
 from compopt_gui.engines.tsp.nearest import NOBODY
-from compopt_gui.engines.tsp.network import Network, is_tied
+from compopt_gui.engines.tsp.network import Network, add_edge, is_tied
 from compopt_gui.engines.tsp.ring import Ring, exchange, position, ring_of
+from compopt_gui.engines.tsp.sums import Wide, difference, value_of
 
 EVENTS = ("start", "chain", "kick", "settled", "shorter", "level", "undone")
 _CHAIN, _KICK, _SETTLED, _SHORTER, _LEVEL, _UNDONE = range(1, 7)
+_SEARCHES_BETWEEN_POLLS = 2000  # nodes taken from the queue
 _JOURNAL = 600  # exchanges; a repair that needs more is cut short
 _FAR_PERCENT = 20  # of the kicks are not local
 _STROLL = 25  # steps between the cuts of a local kick
@@ -44,7 +46,7 @@ def trial_of(
     now = scalars(
         **{"length": length, "home_length": np.inf, "record": min(record, length), "change": 0.0},
         **{"event": 0, "kicks": 0, "most_kicks": kicks, "gains": 0, "done": 0},
-        **{"front": 0, "waiting": size, "entries": 0, "trail": 0},
+        **{"front": 0, "waiting": size, "entries": 0, "trail": 0, "searches": 0},
     )
     trial = Trial(
         ring_of(tour),
@@ -70,12 +72,19 @@ def improve(
     goal: float,
     steps: int,
 ) -> int:
-    """Take steps until the kicks are used up, or the tour is as short as the goal."""
+    """Take steps until the kicks are used up, or the tour is as short as the goal.
+
+    After some thousands of searches it returns early, perhaps within a step, which the next call
+    goes on with.
+    """
     now = trial.now[0]
+    now.searches = 0
     for step in range(steps):
         if now.event >= _SETTLED:
             _kick(network, near, trial, rng)
         elif not _next_chain(network, near, search, trial):
+            if now.waiting:
+                return step
             _judge(network, near, trial, search.noise)
         counts = now.event >= _SETTLED or now.home_length == np.inf
         if counts and now.length < now.record - search.noise:
@@ -90,8 +99,8 @@ def improve(
 def _next_chain(network: Network, near: Candidates, search: Search, trial: Trial) -> bool:
     """Make the next chain that gains. None starts by removing an edge that home has."""
     now, ring = trial.now[0], trial.ring
-    while now.waiting:
-        node = trial.queue[now.front]
+    while now.waiting and now.searches < _SEARCHES_BETWEEN_POLLS:
+        node, now.searches = trial.queue[now.front], now.searches + 1
         now.front = now.front + 1 if now.front + 1 < len(trial.queue) else 0
         now.waiting, trial.queued[node] = now.waiting - 1, False
         if now.entries + 3 * DEEPEST > len(trial.journal):
@@ -250,6 +259,7 @@ def _judge(network: Network, near: Candidates, trial: Trial, noise: float) -> No
     """No chain gains any more: make this tour home, or go back."""
     now, journal = trial.now[0], trial.journal
     now.change, now.trail = now.length - now.home_length, 0
+    _sum_again(network.roads.wide, network, trial)
     if now.home_length == np.inf:
         for node in range(len(trial.home)):
             _settle(trial, node)
@@ -269,6 +279,21 @@ def _judge(network: Network, near: Candidates, trial: Trial, noise: float) -> No
     if now.event >= _LEVEL:
         now.length = now.home_length
     now.home_length, now.entries = now.length, 0
+
+
+@inline
+def _sum_again(wide: Wide, network: Network, trial: Trial) -> None:
+    """Work out the change since home from the journal, if the magnitudes are wide."""
+    if wide is None:
+        return
+    now, journal, change = trial.now[0], trial.journal, difference(wide, 0.0, 0.0)
+    for entry in range(now.entries):
+        for one, other, times in ((0, 1, -1.0), (2, 3, -1.0), (0, 2, 1.0), (1, 3, 1.0)):
+            a, b = i64(journal[entry, one] >> 1), i64(journal[entry, other] >> 1)
+            change = add_edge(network, change, times, a, b)
+    if now.home_length < np.inf:
+        now.change = value_of(wide, change)
+        now.length = now.home_length + now.change
 
 
 @inline

@@ -13,6 +13,7 @@ from compopt_gui.engines.tsp.route import RouteParameters, settled_route
 
 _POOLS_UP_TO = 40_000  # cities; beyond that, kicking one tour is the better use of time
 _ASCENT_SHARE, _ASCENT_SECONDS = 0.15, 2e-7  # of a time limit; for one round at one city
+_TREE_SECONDS, _PAIR_SECONDS = 2.5e-6, 5e-9  # for its true 1-tree: a city, or a pair of nodes
 
 
 def _usual_ascent(cities: Cities) -> int:
@@ -32,9 +33,11 @@ def _suggest(cities: Cities, given: LinKernighan) -> LinKernighan:
 
 def _fit_time(job: Job[Cities, LinKernighan], seconds: float) -> LinKernighan:
     """Go on until the time is up, unless told how far to go, and keep the set-up in proportion."""
-    given, size = job.parameters, job.instance.count
-    affordable = _ASCENT_SHARE * seconds / (_ASCENT_SECONDS * size)
-    given = given.filled(ascent=int(min(_usual_ascent(job.instance), affordable)))
+    given, cities, size = job.parameters, job.instance, job.instance.count
+    nodes, share = size << (not cities.symmetric), _ASCENT_SHARE * seconds
+    tree = _TREE_SECONDS * size if cities.matrix is None else _PAIR_SECONDS * nodes**2
+    affordable = share / (_ASCENT_SECONDS * size) if tree < share else 0
+    given = given.filled(ascent=int(min(_usual_ascent(cities), affordable)))
     if given.tours == 1 or (given.tours is None and size > _POOLS_UP_TO):
         return given.filled(kicks=ENDLESS)
     return given.filled(tours=ENDLESS) if given.kicks is None else given
@@ -47,11 +50,11 @@ def finished_run(job: Job[Cities, Any], **effort: int) -> Chained:
     return Chained(replace(job, parameters=parameters)).finished()
 
 
-def _sentence(_cities: Cities, frame: TourFrame) -> str:
+def _sentence(cities: Cities, frame: TourFrame) -> str:
     n, values = frame.numbers, frame.values
     length, change = number(values["length"], 7), number(n["change"], signed=True)
     exchange = f"{count(len(frame.removed), 'edge')} out and {len(frame.changed)} in"
-    gap = tell_bound(values["best"], values["bound"])
+    gap = tell_bound(cities, values["best"], values["bound"])
     standing = f"The best is {gap}."
     if frame.event in ("borrowed", "declined"):
         taker, giver = f"Tour {n['tour']} of the pool", f"tour {n['from tour']}"

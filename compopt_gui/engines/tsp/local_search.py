@@ -5,8 +5,9 @@ from compopt_gui.contract.solver import Job, Result, Solver
 from compopt_gui.contract.wording import count, number
 from compopt_gui.engines.jit import named
 from compopt_gui.engines.tsp.cities import Cities
-from compopt_gui.engines.tsp.descent import Descent, descend, descent_of, reach_of
-from compopt_gui.engines.tsp.frame import CURRENT, TourFrame, tell_city, tour_result
+from compopt_gui.engines.tsp.descent import Descent, descend, descent_of, reach_of, tries_all_pairs
+from compopt_gui.engines.tsp.frame import CURRENT, TourFrame, remeasured, tell_city, tour_result
+from compopt_gui.engines.tsp.incumbent import offer_tour
 from compopt_gui.engines.tsp.network import Terrain
 from compopt_gui.engines.tsp.route import RouteParameters, settled_route, without_hub
 from compopt_gui.engines.tsp.starts import Initial, given_tour, initial_option, made_tour
@@ -28,13 +29,15 @@ class Descender(Solver[Cities, LocalSearch]):
         tour = given_tour(job, terrain)
         if tour is None:
             tour = made_tour(terrain, job.parameters.initial, job.seed)
+            if job.parameters.initial != "random":
+                offer_tour(job, terrain.shown(tour))
         self._roads, self._reach = terrain.network.roads, reach_of(terrain, shifts=shifts)
         self.state = descent_of(self._roads, terrain.stops(tour))
         if terrain.has_one_tour:
             self.stopped = "converged"
 
     def take(self, steps: int) -> int:
-        taken = descend(self._roads, self._reach, self.state, steps)
+        taken = descend(self._roads, self._reach, self.state, steps, self.job.interrupted)
         if self.state.now[0]["idle"] == len(self.state.tour):
             self.stopped = "converged"
         return taken
@@ -54,7 +57,7 @@ class Descender(Solver[Cities, LocalSearch]):
         numbers["stretch"] = now["stretch"] if now["edges"] else 0
         if (city := int(terrain.order[now["city"]])) < cities.count:
             numbers = {"city": city + 1} | numbers
-        return TourFrame(
+        frame = TourFrame(
             step=self.steps,
             event=event if self.steps else "start",
             numbers=numbers if self.steps else {},
@@ -66,6 +69,7 @@ class Descender(Solver[Cities, LocalSearch]):
             removed=old[(old < cities.count).all(axis=1)],
             closed=terrain.route.closed,
         )
+        return remeasured(cities, frame)
 
 
 def _suggest(cities: Cities, given: LocalSearch) -> LocalSearch:
@@ -76,6 +80,8 @@ def _sentence(cities: Cities, frame: TourFrame, verb: str) -> str:
     n, length = frame.numbers, number(frame.values["length"], 7)
     if frame.event == "start":
         return f"The starting tour has length {length}."
+    if frame.event == "stuck" and not tries_all_pairs(cities):
+        return f"A whole round has found no move to a near neighbour that gains, at {length}."
     if frame.event == "stuck":
         return f"A whole round has found no move that gains: {length} is a local optimum."
     at = tell_city(cities, n["city"]) if "city" in n else "the ends of the path"

@@ -12,6 +12,7 @@ from compopt_gui.engines.casts import u64
 from compopt_gui.engines.jit import inline
 from compopt_gui.engines.rng import below
 from compopt_gui.engines.tsp.roads import Roads, distance, is_fixed
+from compopt_gui.engines.tsp.sums import Sum, difference, plus, value_of
 
 
 class Move(NamedTuple):
@@ -48,35 +49,48 @@ def propose(rng: Array, tour: Array, reach: int, flip: bool) -> Move:
 @inline
 def length_change(roads: Roads, tour: Array, move: Move) -> float:
     """What the move would add to the length; infinite if it would break a fixed edge."""
+    return value_of(roads.wide, change_sum(roads, tour, move))
+
+
+@inline
+def change_sum(roads: Roads, tour: Array, move: Move) -> Sum:
     first, last = tour[move.a], tour[move.b]
     previous, following = tour[before(tour, move.a)], tour[after(tour, move.b)]
     if move.flip and previous == last:  # the whole tour turns round
-        return 0.0 if roads.symmetric else turning(roads, tour, move.a, len(tour))
+        return (
+            difference(roads.wide, 0.0, 0.0)
+            if roads.symmetric
+            else turning(roads, tour, move.a, len(tour))
+        )
     change = rewiring(roads, previous, first, previous, last)
-    change += rewiring(roads, last, following, first, following)
+    change = plus(roads.wide, change, rewiring(roads, last, following, first, following))
     if not move.flip:
         second, last_but_one = tour[after(tour, move.a)], tour[before(tour, move.b)]
-        change += rewiring(roads, first, second, last, second)
-        change += rewiring(roads, last_but_one, last, last_but_one, first)
+        change = plus(roads.wide, change, rewiring(roads, first, second, last, second))
+        change = plus(roads.wide, change, rewiring(roads, last_but_one, last, last_but_one, first))
     elif not roads.symmetric:
-        change += turning(roads, tour, move.a, (move.b - move.a) % len(tour))
+        change = plus(
+            roads.wide, change, turning(roads, tour, move.a, (move.b - move.a) % len(tour))
+        )
     return change
 
 
 @inline
-def rewiring(roads: Roads, old_from: int, old_to: int, new_from: int, new_to: int) -> float:
+def rewiring(roads: Roads, old_from: int, old_to: int, new_from: int, new_to: int) -> Sum:
     if is_fixed(roads, old_from, old_to):
-        return np.inf
-    return distance(roads, new_from, new_to) - distance(roads, old_from, old_to)
+        return difference(roads.wide, np.inf, 0.0)
+    return difference(
+        roads.wide, distance(roads, new_from, new_to), distance(roads, old_from, old_to)
+    )
 
 
 @inline
-def turning(roads: Roads, tour: Array, place: int, edges: int) -> float:
+def turning(roads: Roads, tour: Array, place: int, edges: int) -> Sum:
     """The cost of travelling `edges` edges from `place` the other way."""
-    change = 0.0
+    change = difference(roads.wide, 0.0, 0.0)
     for _ in range(edges):
         here, place = tour[place], after(tour, place)
-        change += rewiring(roads, here, tour[place], tour[place], here)
+        change = plus(roads.wide, change, rewiring(roads, here, tour[place], tour[place], here))
     return change
 
 

@@ -5,8 +5,10 @@ and Volgenant, 1983). An open path gains a hub, which comes last. Cities with co
 renumbered so that neighbours lie close in memory, and in the leaves of the k-d tree.
 """
 
+import copy
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from fractions import Fraction
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -19,8 +21,9 @@ from compopt_gui.engines.tsp.cities import Cities
 from compopt_gui.engines.tsp.kdtree import plant
 from compopt_gui.engines.tsp.roads import Roads, distance, roads_of
 from compopt_gui.engines.tsp.route import route_of, without_hub
+from compopt_gui.engines.tsp.sums import Sum, difference, plus, value_of
 
-_BETWEEN_POLLS = 20_000  # searches of the k-d tree
+_BETWEEN_POLLS = 4000  # searches of the k-d tree
 
 
 class Network(NamedTuple):
@@ -36,6 +39,13 @@ def cost(network: Network, a: int, b: int) -> float:
             return np.inf
         a, b = (a >> 1, b >> 1) if a & 1 else (b >> 1, a >> 1)
     return distance(network.roads, a, b)
+
+
+@inline
+def add_edge(network: Network, total: Sum, times: float, a: int, b: int) -> Sum:
+    """Add a multiple of an edge's cost. An impossible edge, which a move only passes by, adds 0."""
+    wide, length = network.roads.wide, cost(network, a, b)
+    return plus(wide, total, difference(wide, times * length, 0.0)) if length < np.inf else total
 
 
 @inline
@@ -56,18 +66,25 @@ class Terrain:
         self.size = stops << doubled
         self.has_one_tour = self.size < 4
         self.inner = cities.count << doubled  # the nodes that are not the hub's
-        self.tree, order = plant(cities, self.size)
+        self.tree, order = plant(cities, self.size, self.interrupted)
         self.order = np.arange(stops, dtype=np.int32)  # the city behind each stop
         self.order[: len(order)] = order
+        self.poll()
         roads = roads_of(cities, self.route, self.order)
         self.network = Network(roads, doubled, _doubled(roads, stops) if doubled else roads.fixed)
 
     def pieces(self) -> Iterator[tuple[int, int]]:
         """Ranges of nodes, between which long set-up heeds Stop."""
-        stride = _BETWEEN_POLLS if self.tree.depth else _BETWEEN_POLLS * 200 // self.size + 1
+        stride = _BETWEEN_POLLS if self.tree.depth else _BETWEEN_POLLS * 1000 // self.size + 1
         for first in range(0, self.size, stride):
             self.poll()
             yield first, min(first + stride, self.size)
+
+    def polling(self, interrupted: Interrupted) -> Self:
+        """Return a copy for a step's work, since a twin must not heed the first run's Stop."""
+        terrain = copy.copy(self)
+        terrain.interrupted = interrupted
+        return terrain
 
     def poll(self) -> None:
         heed(self.interrupted)
@@ -90,7 +107,17 @@ class Terrain:
         return without_hub(self.cities, self.route, self.order[self.stops(nodes)])
 
     def length(self, nodes: Array) -> float:
-        return _length(self.network, nodes) if len(nodes) > 1 else 0.0
+        if len(nodes) < 2:
+            return 0.0
+        return value_of(self.network.roads.wide, _length(self.network, nodes))
+
+    def compensated_length(self, nodes: Array) -> Fraction:
+        """Return the length to twice a float's digits, where the magnitudes are wide."""
+        total = _length(self.network, nodes)
+        return Fraction(total.rounded) + Fraction(total.error)
+
+    def exact_length(self, nodes: Array) -> Fraction:
+        return self.cities.exact_length(self.shown(nodes), closed=self.route.closed)
 
     def visible(self, edges: Array) -> Array:
         """Which edges of nodes join two cities."""
@@ -106,10 +133,10 @@ class Terrain:
 
 
 @kernel
-def _length(network: Network, nodes: Array) -> float:
-    total = 0.0
+def _length(network: Network, nodes: Array) -> Sum:
+    total = difference(network.roads.wide, 0.0, 0.0)
     for place in range(len(nodes)):
-        total += cost(network, i64(nodes[place - 1]), i64(nodes[place]))
+        total = add_edge(network, total, 1.0, i64(nodes[place - 1]), i64(nodes[place]))
     return total
 
 

@@ -55,7 +55,9 @@ def _completed(terrain: Terrain, star: Graph, penalty: Array, edges: Array) -> O
     _attach_last(star, penalty, edges)
     excess = np.bincount(edges.ravel(), minlength=terrain.size) - 2
     costs = costs_of(terrain, edges)
-    rounding = 1e-13 * (np.abs(costs).sum() + 4 * np.abs(penalty).sum())
+    # Rounded prices may have hidden a cheaper tree, whose edges could all meet the largest penalty.
+    sizes = np.abs(penalty)
+    rounding = 1e-13 * (np.abs(costs).sum() + max(4 * sizes.sum(), 0.01 * len(sizes) * sizes.max()))
     return OneTree(edges, excess, float(costs.sum() + (penalty * excess).sum() - rounding), penalty)
 
 

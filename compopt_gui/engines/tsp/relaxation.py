@@ -2,9 +2,17 @@
 
 It has a column for each of some edges, a row that gives each node two edges, and one for each cut.
 Bounds are worked out from the dual values, so they hold whatever the solver's tolerances.
+
+A float cannot hold a dual value of 10¹⁵ to within a thousandth, nor HiGHS find it. For such costs
+there is iterative refinement (Gleixner, Steffy and Wolter, 2016): the dual values y are kept
+exactly, and HiGHS finds a correction to them from the reduced costs c − Aᵀy, scaled to the gap that
+is left.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,18 +20,24 @@ import numpy as np
 from compopt_gui.contract.errors import Interrupted, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.tsp.edges import costs_of, weighed
+from compopt_gui.engines.tsp.frame import Exact, proof_margin
 from compopt_gui.engines.tsp.network import Terrain
 from compopt_gui.engines.tsp.separation import Cut
+from compopt_gui.engines.tsp.sums import LEAST_EXPONENT, exact_sum, leading_part
 
 _PIVOTS_BETWEEN_POLLS = 300
 _IDLE_SOLVES = 15  # a cut that has been slack for this long is dropped
+_DIGIT_BITS = 30  # exact dual values are split into digits so short that Aᵀy is exact for each
+_CLIP_BITS = 8  # a correction clips reduced costs at 2 to this power times the gap,
+_UNIT_BITS = 20  # and HiGHS sees that as 2 to this power
+_MOST_CORRECTIONS = 100  # each narrows the gap by at least 2¹², and floats span 2¹¹²⁴
 
 
 class Solution(NamedTuple):
     shares: Array
-    duals: Array
+    duals: Array  # with refinement, only their last correction
     reduced: Array  # each column's reduced cost
-    bound: float  # on tours that use only the program's edges
+    bound: Exact  # on tours that use only the program's edges
 
 
 class Relaxation:
@@ -49,6 +63,11 @@ class Relaxation:
         highs.addRows(
             terrain.size, twos, twos, 0, np.zeros(terrain.size, np.int32), none, np.zeros(0)
         )
+        self.is_refined = terrain.cities.is_wide
+        grain = math.frexp(proof_margin(terrain.cities, 0))[1] - _DIGIT_BITS
+        self._exponent = max(grain, LEAST_EXPONENT)
+        self._exact_duals = np.zeros(terrain.size, object)  # integers, in units of 2^exponent
+        self._objective = 0.0  # HiGHS's, at the last solution
         self.add_edges(edges)
 
     def add_edges(self, ends: Array) -> None:
@@ -62,8 +81,9 @@ class Relaxation:
         indices = np.concatenate([ends.ravel(), size + row])[order].astype(np.int32)
         values = np.concatenate([np.ones(2 * count), rows[row, column]])[order]
         starts = np.searchsorted(columns[order], np.arange(count)).astype(np.int32)
+        objective = np.zeros(count) if self.is_refined else costs / self._unit
         self._highs.addCols(
-            count, costs / self._unit, fixed, np.ones(count), len(values), starts, indices, values
+            count, objective, fixed, np.ones(count), len(values), starts, indices, values
         )
         self.ends, self.costs = np.vstack([self.ends, ends]), np.append(self.costs, costs)
         self._fixed, self._rows = np.append(self._fixed, fixed), np.hstack([self._rows, rows])
@@ -87,6 +107,8 @@ class Relaxation:
             )
             self.cuts = [cut for cut, goes in zip(self.cuts, stale, strict=True) if not goes]
             self._rows, self._idle = self._rows[~stale], self._idle[~stale]
+            kept = np.append(np.ones(self._terrain.size, bool), ~stale)
+            self._exact_duals = self._exact_duals[kept]
         rows = _crossings(cuts, self.ends)
         row, column = np.nonzero(rows)
         least = np.array([cut.least for cut in cuts], float)
@@ -97,6 +119,7 @@ class Relaxation:
         )
         self.cuts, self._rows = self.cuts + cuts, np.vstack([self._rows, rows])
         self._idle = np.append(self._idle, np.zeros(len(cuts)))
+        self._exact_duals = np.append(self._exact_duals, np.zeros(len(cuts), object))
 
     def restrict(self, decisions: Mapping[int, int]) -> None:
         """Make each of these columns 0 or 1, and free the others."""
@@ -106,55 +129,147 @@ class Relaxation:
         self._highs.changeColsBounds(len(changed), changed, low[changed], high[changed])
         self._low, self._high = low, high
 
-    def solve(self, interrupted: Interrupted) -> Solution | None:
-        """The best solution, or None if there is none."""
-        while (status := self._run(_PIVOTS_BETWEEN_POLLS)) == self._status.kIterationLimit:
-            heed(interrupted)
-        if status not in (self._status.kOptimal, self._status.kInfeasible):
-            self._highs.clearSolver()  # numerical trouble: begin again without the basis
-            status = self._run(2**30)
+    def solve(self, length: Fraction, interrupted: Interrupted) -> Solution | None:
+        """The best solution, or None if there is none. `length` is that of the tour to beat."""
+        if self.is_refined:
+            solution = self._refine(length, interrupted)
+        else:
+            solution = self._solve_once(interrupted)
+        if solution is not None:
+            crossings = np.array(self._highs.getSolution().row_value)[self._terrain.size :]
+            self._idle = np.where(crossings > self._least() + 1e-3, self._idle + 1, 0)
+            self._objective = self._highs.getObjectiveValue()
+        return solution
+
+    def _least(self) -> Array:
+        return np.array([cut.least for cut in self.cuts], np.int64)
+
+    def _optimise(self, interrupted: Interrupted) -> tuple[Array, Array] | None:
+        """Return HiGHS's shares and dual values, or None if there is no solution."""
+        for is_retry in (False, True):
+            if is_retry:
+                self._highs.clearSolver()  # numerical trouble: begin again without the basis
+            while (status := self._run(_PIVOTS_BETWEEN_POLLS)) == self._status.kIterationLimit:
+                heed(interrupted)
+            if status in (self._status.kOptimal, self._status.kInfeasible):
+                break
         if status == self._status.kInfeasible:
             return None
         size, solution = self._terrain.size, self._highs.getSolution()
         shares, duals = np.array(solution.col_value), self._unit * np.array(solution.row_dual)
         duals[size:] = np.maximum(duals[size:], 0)
-        least, tight = np.array([cut.least for cut in self.cuts]), np.flatnonzero(duals[size:])
-        self._idle = np.where(np.array(solution.row_value)[size:] > least + 1e-3, self._idle + 1, 0)
-        reduced = self.costs - duals[self.ends].sum(axis=1)
-        reduced -= np.einsum("i,ij->j", duals[size + tight], self._rows[tight])
+        return shares, duals
+
+    def _solve_once(self, interrupted: Interrupted) -> Solution | None:
+        if (found := self._optimise(interrupted)) is None:
+            return None
+        size, (shares, duals) = self._terrain.size, found
+        reduced = self._reduced(self.costs, duals)
         terms = np.concatenate(
-            [
-                2 * duals[:size],
-                least * duals[size:],
-                reduced * np.where(reduced > 0, self._low, self._high),
-            ]
+            [2 * duals[:size], self._least() * duals[size:], reduced * self._cheapest(reduced)]
         )
         return Solution(shares, duals, reduced, float(terms.sum() - 1e-13 * np.abs(terms).sum()))
 
-    def estimate(self, decisions: Mapping[int, int], pivots: int) -> float:
-        """Roughly the value under these decisions, after a few pivots."""
+    def _reduced(self, costs: Array, duals: Array) -> Array:
+        """Return c − Aᵀy for the program's columns."""
+        size = self._terrain.size
+        tight = np.flatnonzero(duals[size:])
+        reduced = costs - duals[self.ends].sum(axis=1)
+        return reduced - np.einsum("i,ij->j", duals[size + tight], self._rows[tight])
+
+    def _cheapest(self, reduced: Array) -> Array:
+        """Return the shares that are cheapest at these reduced costs, with the rows ignored."""
+        return np.where(reduced > 0, self._low, self._high)
+
+    def _refine(self, length: Fraction, interrupted: Interrupted) -> Solution | None:
+        """Correct the exact dual values until their error is small beside the gap."""
+        size, unit = self._terrain.size, Fraction(2) ** self._exponent
+        margin = max(Fraction(proof_margin(self._terrain.cities, length)), unit)
+        reduced, bound = self._exact_bound()
+        for _ in range(_MOST_CORRECTIONS):
+            heed(interrupted)
+            exponent = math.frexp(max(abs(length - bound), margin))[1] + _CLIP_BITS
+            clip = math.ldexp(1, exponent)
+            self._unit = math.ldexp(1, max(exponent - _UNIT_BITS, LEAST_EXPONENT))
+            # A cut's dual value may fall, so up to `clip` of it goes back into the costs.
+            released = np.minimum(self._exact_duals, 1 << (exponent - self._exponent))
+            released[:size] = 0
+            costs = self._reduced(reduced.clip(-clip, clip), -(released * unit).astype(float))
+            columns = np.arange(len(costs), dtype=np.int32)
+            self._highs.changeColsCost(len(costs), columns, costs / self._unit)
+            if (found := self._optimise(interrupted)) is None:
+                return None
+            shares, duals = found
+            correction = np.array([round(Fraction(y) / unit) for y in duals.tolist()], object)
+            self._exact_duals = self._exact_duals - released + correction
+            reduced, bound = self._exact_bound()
+            if not margin / 4 < length - bound < self._unit:
+                break
+        return Solution(shares, duals, reduced, bound)
+
+    def _exact_bound(self) -> tuple[Array, Fraction]:
+        """Return the reduced costs under the exact dual values, and the bound that these give."""
+        parts = list(self._reduced_by_digit(self.costs, self._reduced))
+        reduced = sum(parts[1:], parts[0])
+        used = self._cheapest(reduced) > 0
+        rows = np.append(np.full(self._terrain.size, 2), self._least()).astype(object)
+        bound = int(rows @ self._exact_duals) * Fraction(2) ** self._exponent
+        return reduced, bound + exact_sum(np.concatenate([part[used] for part in parts]))
+
+    def _reduced_by_digit(
+        self, costs: Array, reduce: Callable[[Array, Array], Array]
+    ) -> Iterator[Array]:
+        """Yield exact parts of c − Aᵀy, largest first. So added, they err only in the last bits."""
+        duals = self._exact_duals
+        top = math.frexp(self._terrain.cities.magnitudes.largest)[1] - self._exponent
+        bits = max(top, int(np.abs(duals).max()).bit_length())
+        for shift in range(bits - bits % _DIGIT_BITS, -1, -_DIGIT_BITS):
+            digits = (duals + (1 << shift >> 1)) >> shift
+            leading = leading_part(costs, self._exponent + shift)
+            duals, costs = duals - (digits << shift), costs - leading
+            if digits.any() or leading.any():
+                yield reduce(leading, np.ldexp(digits.astype(float), self._exponent + shift))
+        yield costs
+
+    def estimate(self, solution: Solution, decisions: Mapping[int, int], pivots: int) -> float:
+        """Roughly how far these decisions raise the last solution's value, after a few pivots."""
         self.restrict(decisions)
         if self._run(pivots) == self._status.kInfeasible:
             return np.inf
-        return float(self._unit * self._highs.getObjectiveValue())
+        if self.is_refined:
+            return float(self._unit * (self._highs.getObjectiveValue() - self._objective))
+        return float(self._unit * self._highs.getObjectiveValue() - solution.bound)
 
     def _run(self, pivots: int) -> object:
         self._highs.setOptionValue("simplex_iteration_limit", pivots)
         self._highs.run()
         return self._highs.getModelStatus()
 
-    def price(self, costs: Array, duals: Array) -> Array:
+    def price(self, costs: Array, solution: Solution, interrupted: Interrupted) -> Array:
         """The reduced costs of all the edges that are not in the program; infinite elsewhere."""
+        reduce = partial(self._reduced_table, interrupted=interrupted)
+        if self.is_refined:
+            possible = np.isfinite(costs)
+            reduced = sum(self._reduced_by_digit(np.where(possible, costs, 0), reduce))
+            reduced = np.where(possible, reduced, np.inf)
+        else:
+            reduced = reduce(costs, solution.duals)
+        reduced[self.ends[:, 0], self.ends[:, 1]] = np.inf
+        return reduced
+
+    def _reduced_table(self, costs: Array, duals: Array, interrupted: Interrupted) -> Array:
+        """Return c − Aᵀy for every pair of nodes."""
         size = self._terrain.size
         at_node, reduced = duals[:size].copy(), costs.copy()
         for row in np.flatnonzero(duals[size:]):
+            heed(interrupted)
             for members in self.cuts[row].sets:
                 inside = np.flatnonzero(members)
                 at_node[inside] += duals[size + row]
                 reduced[np.ix_(inside, inside)] += 2 * duals[size + row]
+        heed(interrupted)
         reduced -= at_node
         reduced -= at_node[:, None]
-        reduced[self.ends[:, 0], self.ends[:, 1]] = np.inf
         return reduced
 
 

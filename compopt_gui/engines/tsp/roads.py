@@ -10,6 +10,7 @@ from compopt_gui.engines.jit import inline
 from compopt_gui.engines.tsp.cities import Cities
 from compopt_gui.engines.tsp.metrics import Metric, measure
 from compopt_gui.engines.tsp.route import CLOSED, Route, fixed_edges
+from compopt_gui.engines.tsp.sums import Sum, Wide, difference, plus
 
 # A table of distances pays while it fits in the cache, and for longer where they need sines.
 _TABLE_UP_TO, _GLOBE_TABLE_UP_TO = 300, 1500
@@ -21,6 +22,7 @@ class Roads(NamedTuple):
     metric: int
     rounded: bool
     symmetric: bool
+    wide: Wide  # True if sums need their rounding errors added back
     fixed: Array  # per city, the (up to) two that it must lead to, or -1; empty if there are none
     hub: int | None  # one past the cities; None spares a walk, always closed, the test for it
 
@@ -44,7 +46,8 @@ def roads_of(cities: Cities, route: Route | None = None, order: Array | None = N
         for city, other in ((start, end), (end, start))[: 1 + cities.symmetric]:
             fixed[city, int(fixed[city, 0] not in (-1, other))] = other
     metric, hub = int(Metric[cities.metric]), None if route is None else cities.count
-    return Roads(table, xyz, metric, bool(cities.rounded), cities.symmetric, fixed, hub)
+    flags = bool(cities.rounded), cities.symmetric, bool(cities.is_wide) or None
+    return Roads(table, xyz, metric, *flags, fixed, hub)
 
 
 @inline
@@ -72,9 +75,10 @@ def is_fixed(roads: Roads, origin: int, destination: int) -> bool:
 
 
 @inline
-def tour_length(roads: Roads, tour: Array) -> float:
+def tour_length(roads: Roads, tour: Array) -> Sum:
     """The report's Algorithm 2.2."""
-    total = 0.0
+    total = difference(roads.wide, 0.0, 0.0)
     for place in range(len(tour)):
-        total += distance(roads, tour[place - 1], tour[place])
+        leg = difference(roads.wide, distance(roads, tour[place - 1], tour[place]), 0.0)
+        total = plus(roads.wide, total, leg)
     return total

@@ -66,8 +66,9 @@ def city_named(cities: Cities, given: str | None) -> int:
     if given is None:
         return ANYWHERE
     text, names = given.strip(), cities.names or ()
-    found = [city for city, name in enumerate(names) if name == text]
-    found = found or [city for city, name in enumerate(names) if name.casefold() == text.casefold()]
+    found = [city for city, name in enumerate(names) if name == text] if text in names else []
+    if not found and not text.isdecimal():
+        found = [city for city, name in enumerate(names) if name.casefold() == text.casefold()]
     if len(found) > 1:
         numbers = " or ".join(str(city + 1) for city in found[:5])
         raise InputError(f"Several cities are named {shorten(text)!r}. Give a number: {numbers}.")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from compopt_gui.contract.errors import Interrupted, heed, never
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.jit import kernel
 from compopt_gui.engines.tsp.groups import components
@@ -16,6 +17,7 @@ from compopt_gui.engines.tsp.groups import components
 TOLERANCE = 1e-6
 _SUBTOUR_BY, _COMB_BY = 1e-4, 0.02  # a cut must be broken by this much to be worth a row
 _COMB_TRIES = 8
+_PAIRS_BETWEEN_POLLS = 10_000_000
 
 
 class Cut(NamedTuple):
@@ -26,43 +28,57 @@ class Cut(NamedTuple):
         return (self.sets.take(ends[:, 0], 1) != self.sets.take(ends[:, 1], 1)).sum(0, np.int16)
 
 
-def subtours(size: int, ends: Array, shares: Array) -> list[Cut]:
+def subtours(size: int, ends: Array, shares: Array, interrupted: Interrupted = never) -> list[Cut]:
     """The solution's pieces if it falls apart, or else some thin cuts, if it has any at all."""
     piece = components(size, ends)
     if piece.any():
         sets = piece == np.arange(piece.max() + 1)[:, None]
     else:
         group = components(size, ends[shares > 1 - TOLERANCE])  # no thin cut need part these
-        sets = _thin_cuts(_between(group, ends, shares), 2 - _SUBTOUR_BY)[:, group]
+        sets = _thin_cuts(_between(group, ends, shares), 2 - _SUBTOUR_BY, interrupted)[:, group]
     return _distinct([Cut(_smaller(members)[None], 2) for members in sets])
 
 
-def combs(size: int, ends: Array, shares: Array, rng: np.random.Generator) -> list[Cut]:
+def combs(
+    size: int,
+    ends: Array,
+    shares: Array,
+    rng: np.random.Generator,
+    interrupted: Interrupted = never,
+) -> list[Cut]:
     """Blossoms, whose teeth are edges; and, with some whole edges shrunk to nodes, other combs."""
     found: list[Cut] = []
     for attempt in range(_COMB_TRIES):
         group = np.arange(size)
         for _ in range(min(attempt, 1 + attempt % 3)):
+            heed(interrupted)
             graph = _between(group, ends, shares)
             whole = np.argwhere(np.triu(graph > 1 - TOLERANCE))
             group = components(len(graph), whole[rng.random(len(whole)) < 0.6])[group]
-        for sets in _blossoms(_between(group, ends, shares)):
+        for sets in _blossoms(_between(group, ends, shares), interrupted):
             found.append(Cut(sets[:, group], 3 * (len(sets) - 1) + 1))
         if len(found) > 5:
             break
-    return _distinct([cut for cut in found if cut.crossings(ends) @ shares < cut.least - _COMB_BY])
+    broken = []
+    for cut in found:
+        heed(interrupted)
+        if cut.crossings(ends) @ shares < cut.least - _COMB_BY:
+            broken.append(cut)
+    return _distinct(broken)
 
 
-def _blossoms(graph: Array) -> list[Array]:
+def _blossoms(graph: Array, interrupted: Interrupted) -> list[Array]:
     """Handles are the thin cuts by min(x, 1 - x); teeth are the edges over ½ that leave them."""
+    heed(interrupted)
     doubt = np.maximum(np.minimum(graph, 1 - graph), 0)
     piece = components(len(graph), np.argwhere(doubt > TOLERANCE))
     pairs = np.argwhere(graph > TOLERANCE)
     shares, found = graph[pairs[:, 0], pairs[:, 1]], []
     for label in np.flatnonzero(np.bincount(piece) > 2):
         members = np.flatnonzero(piece == label)
-        thin = _thin_cuts(doubt[np.ix_(members, members)], 1 - _COMB_BY)
+        thin = _thin_cuts(doubt[np.ix_(members, members)], 1 - _COMB_BY, interrupted)
         for part in (np.ones(len(members), bool), *thin, *~thin):
+            heed(interrupted)
             handle = np.zeros(len(graph), bool)
             handle[members[part]] = True
             leaving = np.flatnonzero(handle[pairs[:, 0]] & ~handle[pairs[:, 1]])
@@ -104,22 +120,33 @@ def _between(group: Array, ends: Array, shares: Array) -> Array:
     return graph
 
 
-def _thin_cuts(graph: Array, below: float) -> Array:
-    size = len(graph)
-    sets = np.zeros((size, size), bool)
-    found = _stoer_wagner(
-        graph.copy(), below, sets, np.arange(size), np.arange(size), np.zeros(size)
-    )
+def _thin_cuts(graph: Array, below: float, interrupted: Interrupted) -> Array:
+    size, found = len(graph), 0
+    sets, stride = np.zeros((size, size), bool), 1 + _PAIRS_BETWEEN_POLLS // size**2
+    shrunk = graph.copy(), np.arange(size), np.arange(size), np.zeros(size)
+    for left in range(size, 1, -stride):
+        heed(interrupted)
+        found += _stoer_wagner(*shrunk, below, sets[found:], left, max(left - stride, 1))
     return sets[:found]
 
 
 @kernel
 def _stoer_wagner(
-    graph: Array, below: float, sets: Array, group: Array, alive: Array, pull: Array
+    graph: Array,
+    group: Array,
+    alive: Array,
+    pull: Array,
+    below: float,
+    sets: Array,
+    before: int,
+    after: int,
 ) -> int:
-    """Stoer and Wagner (1997): the lightest cut is among those that end its phases."""
+    """Stoer and Wagner (1997): the lightest cut is among those that end its phases.
+
+    Each phase merges two nodes. These leave `after` nodes alive, of `before`.
+    """
     found = 0
-    for size in range(len(graph), 1, -1):
+    for size in range(before, after, -1):
         for node in range(len(pull)):
             pull[node] = 0.0
         for placed in range(1, size):  # order the nodes by their pull towards those before them

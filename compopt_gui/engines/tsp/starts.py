@@ -59,5 +59,5 @@ def made_tour(terrain: Terrain, initial: Initial, seed: int) -> Array:
     descent = descent_of(roads, terrain.stops(tour))
     while descent.now[0]["idle"] < len(descent.tour):
         terrain.poll()
-        descend(roads, reach, descent, _STEPS_BETWEEN_POLLS)
+        descend(roads, reach, descent, _STEPS_BETWEEN_POLLS, terrain.interrupted)
     return terrain.nodes(terrain.order[descent.tour])

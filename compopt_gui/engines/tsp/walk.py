@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from compopt_gui.contract.errors import InputError
+from compopt_gui.contract.errors import InputError, heed
 from compopt_gui.contract.parameters import Parameters, option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, Solver
@@ -14,10 +14,11 @@ from compopt_gui.contract.wording import number, shorten
 from compopt_gui.engines.jit import inline, kernel, named, scalars
 from compopt_gui.engines.rng import generators, shuffle, uniform
 from compopt_gui.engines.tsp.cities import NO_EDGES, Cities
-from compopt_gui.engines.tsp.frame import TourFrame, tour_result
+from compopt_gui.engines.tsp.frame import TourFrame, remeasured, tour_result
 from compopt_gui.engines.tsp.moves import Move, apply, edges_at, move_at, propose
 from compopt_gui.engines.tsp.roads import Roads, roads_of, tour_length
 from compopt_gui.engines.tsp.route import CLOSED, with_hub
+from compopt_gui.engines.tsp.sums import Sum, Wide, difference, plus, value_of
 
 
 class WalkParameters(Parameters):
@@ -95,8 +96,9 @@ def scatter(rules: Rules, walk: Walk) -> None:
 @kernel
 def settle(roads: Roads, rules: Rules, walk: Walk) -> None:
     """Take in a tour that no move led to."""
-    walk.now[0].length = tour_length(roads, walk.tour)
-    walk.now[0].made_a = -1
+    now = walk.now[0]
+    now.length, now.error, now.made_a = 0.0, 0.0, -1
+    _add_to_length(roads.wide, now, tour_length(roads, walk.tour))
     note_if_best(rules, walk)
 
 
@@ -126,21 +128,32 @@ def restart(roads: Roads, rules: Rules, walk: Walk) -> None:
 
 
 @inline
-def make(rules: Rules, walk: Walk, move: Move, change: float) -> None:
+def make(roads: Roads, rules: Rules, walk: Walk, move: Move, change: Sum) -> None:
     now = walk.now[0]
-    if change > 0:
+    if value_of(roads.wide, change) > 0:
         shelve_best(walk)
     apply(walk.tour, move)
-    now.length += change
+    _add_to_length(roads.wide, now, change)
     now.made_a, now.made_b = move.a, move.b
     note_if_best(rules, walk)
 
 
 @inline
+def _add_to_length(wide: Wide, now: Any, change: Sum) -> None:
+    """With wide magnitudes, the length is kept as `length` + `error`."""
+    if wide is None:
+        now.length += change.rounded
+    else:
+        total = plus(wide, Sum(now.length, now.error, 0.0), change)
+        total = difference(wide, total.rounded, -total.error)
+        now.length, now.error = total.rounded, total.error
+
+
+@inline
 def note_if_best(rules: Rules, walk: Walk) -> None:
     now = walk.now[0]
-    if now.length < now.best_length - rules.noise:
-        now.best_length, now.best_is_current = now.length, True
+    if (now.length - now.best_length) + (now.error - now.best_error) < -rules.noise:
+        now.best_length, now.best_error, now.best_is_current = now.length, now.error, True
         now.gains += 1
 
 
@@ -168,6 +181,7 @@ class Walker(Solver[Cities, WalkT]):
         self.rules = Rules(flips, reach, cities.noise, not resumed, *_fixed_pieces(cities))
         now = scalars(
             **{"length": 0.0, "best_length": np.inf, "best_is_current": 0, "gains": -1},
+            **{"error": 0.0, "best_error": 0.0},
             **{"a": 0, "b": 0, "change": 0.0, "made_a": -1, "made_b": -1},
             **{"begun": 0, "event": 0, "restarts": 0, "two_way": int(cities.symmetric), **own},
         )
@@ -175,6 +189,7 @@ class Walker(Solver[Cities, WalkT]):
         self.state = Walk(tour, tour.copy(), generators(job.seed), now)
         if isinstance(job.start, TourFrame):
             tour[:] = with_hub(cities, CLOSED, job.start.tour, closed=True)
+        heed(job.interrupted)
         self.take(0)
         if cities.count <= 2 + cities.symmetric:  # there is only one tour
             self.stopped = "converged"
@@ -225,7 +240,7 @@ class Walker(Solver[Cities, WalkT]):
             move = {"move": self.job.parameters.move, "a": a + 1, "b": b + 1}
             cities = {"city a": first + 1, "city b": last + 1, "change": now["change"]}
             numbers = move | cities | numbers
-        return TourFrame(
+        frame = TourFrame(
             step=self.steps,
             event=event,
             numbers=numbers,
@@ -237,11 +252,12 @@ class Walker(Solver[Cities, WalkT]):
             removed=other if made else NO_EDGES,
             proposed=NO_EDGES if made else other,
         )
+        return remeasured(self.job.instance, frame)
 
 
 def _fixed_pieces(cities: Cities) -> tuple[Array, Array]:
     links, leads = np.full(cities.count, -1, np.int32), np.ones(cities.count, bool)
-    for path in cities.fixed_paths():
+    for path in cities.fixed_paths:
         links[path[:-1]], leads[path[1:]] = path[1:], False
     return np.flatnonzero(leads).astype(np.int32), links
 

@@ -30,7 +30,7 @@ class BestTour(TourMap):
             if known is not None:
                 caption += f", {tell_gap(best, known)} on the known tour"
             elif not np.isnan(bound):
-                caption += f", {tell_bound(best, bound, brief=True)}"
+                caption += f", {tell_bound(self.cities, best, bound, brief=True)}"
         self.label(caption, [*keys, *self.shared_keys(), *note(scene.layout.note)])
 
     def draw_tour(self, easel: Easel, scene: Scene) -> None:

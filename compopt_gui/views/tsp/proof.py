@@ -14,6 +14,11 @@ _SHARES_UP_TO = 36  # fractional edges in sight that have their shares written o
 _MARKS_UP_TO = 3000  # cities in sight
 
 
+def _tell_bound(frame: TourFrame) -> str:
+    bound = frame.values["bound"]
+    return "" if np.isnan(bound) else f"Bound {number(bound, 6)}"
+
+
 class Program(CurrentTour):
     title = "Linear program"
 
@@ -22,8 +27,7 @@ class Program(CurrentTour):
         return scene.method.name == "exact"
 
     def caption_of(self, frame: TourFrame) -> str:
-        bound = frame.values["bound"]
-        return "" if np.isnan(bound) else f"Bound {number(bound, 6)}"
+        return _tell_bound(frame)
 
     def keys(self, scene: Scene) -> list[Key]:
         keys = [Key("Whole", "red"), Key("Fraction", "teal", "dashed"), Key("Cut", "orange", "box")]
@@ -33,7 +37,7 @@ class Program(CurrentTour):
 
     def draw_tour(self, easel: Easel, scene: Scene) -> None:
         frame, width = scene.frame, self.line_width()
-        if frame is None:
+        if frame is None or frame.shares is None:
             return
         band = tint(self.theme, "orange", 0.3)
         for members in frame.cuts:
@@ -62,14 +66,14 @@ class OneTree(CurrentTour):
         return scene.method.name == "held-karp"
 
     def caption_of(self, frame: TourFrame) -> str:
-        return f"Bound {number(frame.values['bound'], 6)}"
+        return _tell_bound(frame)
 
     def keys(self, scene: Scene) -> list[Key]:
         return [Key("1-tree", "teal"), Key("Leaf", "blue", "ring"), Key("Fork", "orange", "dot")]
 
     def draw_tour(self, easel: Easel, scene: Scene) -> None:
         frame, sight, width = scene.frame, self.sight, self.line_width()
-        if frame is None:
+        if frame is None or frame.excess is None:
             return
         self.stroke_many(easel, frame.edges[:, 0], frame.edges[:, 1], "teal")
         if sight.count <= _MARKS_UP_TO:
