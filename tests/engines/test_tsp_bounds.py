@@ -42,7 +42,7 @@ def poor_start(monkeypatch):
 
     def unimproved(job):
         given = lin_kernighan.LinKernighan(
-            tours=1, kicks=0, ascent=0, candidates=2, initial="random"
+            tours=1, kicks=0, ascent=0, candidates=2, initial="random", path=job.parameters.path
         )
         return lin_kernighan.Chained(replace(job, parameters=given))
 

@@ -8,6 +8,7 @@ import pytest
 
 import compopt_gui as co
 from compopt_gui import api
+from compopt_gui.contract.solver import Job
 from compopt_gui.engines.tsp import exact
 from compopt_gui.engines.tsp.cities import Cities
 from compopt_gui.engines.tsp.sums import exact_sum
@@ -172,6 +173,12 @@ def test_a_tour_that_the_bound_does_not_meet_is_not_called_optimal(monkeypatch):
     run = solve(make_cities("city offsets", 8, 1), "exact")
     assert (run.result["stopped"], run.result["optimal"]) == ("stalled", False)
     assert "above optimal" in run.sentence(run.frame(run.steps))
+
+
+def test_branches_of_equal_bounds_are_ordered_within_one_batch(poor_start):  # noqa: F811
+    solver = exact.Prover(Job(make_cities("tiny", 9, 26), exact.EXACT.parameters(path=True)))
+    solver.advance(1000)
+    assert solver.result()["optimal"]
 
 
 def test_an_exact_sum_is_the_sum_of_fractions():

@@ -109,10 +109,11 @@ class Cities(Record):
 
     def legs(self, tour: Array, *, closed: bool = True) -> Array:
         """Return the length of each edge of a tour or an open path."""
-        onward, lengths = np.concatenate([tour[1:], tour[:1]]), np.zeros(len(tour))
+        lengths = np.zeros(len(tour))
         for first in range(0, len(tour), _LEGS_AT_ONCE):
-            part = slice(first, first + _LEGS_AT_ONCE)
-            lengths[part] = self.between(tour[part], onward[part])
+            stop = min(first + _LEGS_AT_ONCE, len(tour))
+            onward = np.append(tour[first + 1 : stop], tour[stop % len(tour)])
+            lengths[first:stop] = self.between(tour[first:stop], onward)
         return lengths[: None if closed else -1]
 
     def length(self, tour: Array, *, closed: bool = True) -> float:

@@ -64,7 +64,7 @@ class Prover(Solver[Cities, RouteParameters]):
         self._here: Branch | None = Branch(-np.inf, 0, {})
         self._waiting: list[Branch] = []
         self._unproved: Exact = np.inf  # the least bound of a branch that was given up
-        self._stalls = self._rises = 0
+        self._stalls = self._rises = self._branchings = 0
         self._rng = np.random.default_rng(job.seed)
         self._shown: dict[str, Any] = {"event": "start", "numbers": {}}
         self._value = np.nan
@@ -224,8 +224,10 @@ class Prover(Solver[Cities, RouteParameters]):
             return min(max(estimate / gap, 1e-4), 1.0)
 
         column = max(tried, key=lambda column: rise(column, 0) * rise(column, 1))
+        self._branchings += 1
         for value in (0, 1):
-            branch = Branch(here.bound, -2 * self.steps - value, here.decisions | {column: value})
+            serial = -2 * self._branchings - value
+            branch = Branch(here.bound, serial, here.decisions | {column: value})
             heapq.heappush(self._waiting, branch)
         edge = self._terrain.shown_edges(program.ends[[column]])
         self._here = None

@@ -47,7 +47,8 @@ def tour_result(
     cities: Cities, tour: Array, route: Route = CLOSED, bound: Exact | None = None
 ) -> Result:
     """The result keys for a path, or for a tour, which is turned to start at the first city."""
-    tour = np.roll(tour, -int(np.argmin(tour)) if route.closed else 0).astype(np.int64)
+    first = int(np.argmin(tour)) if route.closed else 0
+    tour = np.concatenate([tour[first:], tour[:first]], dtype=np.int64, casting="unsafe")
     length = cities.length(tour, closed=route.closed)
     result: Result = {"length": length, "tour": tour, "closed": route.closed}
     if cities.known is not None and route.closed:
