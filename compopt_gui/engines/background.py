@@ -9,26 +9,31 @@ from concurrent.futures import Future, wait
 from contextvars import copy_context
 from typing import Any, TypeVar
 
-from compopt_gui.contract.errors import Interrupted, heed
+from compopt_gui.contract.errors import Cancelled, Interrupted, heed
 
 ResultT = TypeVar("ResultT")
 _POLL_SECONDS = 0.02
+_GRACE_SECONDS = 0.05  # for the work to notice an interruption, and to offer what it has
 
 
 def call(
     work: Callable[[Interrupted], ResultT], interrupted: Interrupted, *, large: bool = True
 ) -> ResultT:
-    """Return `work(is_abandoned)`, or raise `Cancelled` as soon as `interrupted` is true.
+    """Return `work(interrupted)`, or raise `Cancelled` soon after `interrupted` is true.
 
-    Abandoned work runs on until it next polls `is_abandoned`, so it must change nothing that the
-    caller reads afterwards. Work that is not `large` is simply called, and polls `interrupted`.
+    Abandoned work runs on until it next polls, so it must change nothing that the caller reads
+    afterwards. Work that is not `large` is simply called.
     """
     if not large:
         return work(interrupted)
-    heed(interrupted)
     abandoned = threading.Event()
+    outcome = start(work, lambda: abandoned.is_set() or interrupted())
     try:
-        return result_of(start(work, abandoned.is_set), lambda: heed(interrupted))
+        return result_of(outcome, lambda: heed(interrupted))
+    except Cancelled:
+        if not wait([outcome], _GRACE_SECONDS).done:
+            raise
+        return outcome.result()
     finally:
         abandoned.set()
 

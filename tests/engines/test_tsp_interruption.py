@@ -11,7 +11,8 @@ from compopt_gui import api, problems
 from compopt_gui.contract.errors import Cancelled
 from compopt_gui.contract.records import same
 from compopt_gui.contract.solver import Job
-from compopt_gui.engines.tsp import annealing, background
+from compopt_gui.engines import background
+from compopt_gui.engines.tsp import annealing
 from compopt_gui.engines.tsp.cities import Cities
 from compopt_gui.engines.tsp.quick import quick_order
 from compopt_gui.formats.inputs import Input
@@ -68,7 +69,7 @@ def test_a_long_search_for_one_chain_polls_and_can_be_resumed():
 def test_work_that_cannot_poll_is_not_waited_for():
     release = threading.Event()
     with pytest.raises(Cancelled):
-        background.call(lambda _: release.wait(), lambda: True, is_long=True)
+        background.call(lambda _: release.wait(), lambda: True, large=True)
     release.set()
 
 

@@ -17,9 +17,9 @@ from compopt_gui.contract.errors import Cancelled, Interrupted, heed
 from compopt_gui.contract.parameters import option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, Solver
+from compopt_gui.engines import background
 from compopt_gui.engines.jit import named
 from compopt_gui.engines.rng import generators
-from compopt_gui.engines.tsp import background
 from compopt_gui.engines.tsp.assembly import LARGEST_POOL, bench_of
 from compopt_gui.engines.tsp.breeding import Pool, breed, pool_of
 from compopt_gui.engines.tsp.candidates import candidates_of
@@ -165,7 +165,7 @@ class Chained(Solver[Cities, LinKernighan]):
         if work.now[0]["done"]:
             is_long = self.job.instance.is_large
             try:
-                self.state = background.call(self._next, self.job.interrupted, is_long=is_long)
+                self.state = background.call(self._next, self.job.interrupted, large=is_long)
             except Cancelled:
                 return 0
             return 1

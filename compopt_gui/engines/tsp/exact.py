@@ -18,7 +18,7 @@ from compopt_gui.contract.method import Axis, Curve, Line, Method, Plot
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, Solver
 from compopt_gui.contract.wording import count, number
-from compopt_gui.engines.tsp import background
+from compopt_gui.engines import background
 from compopt_gui.engines.tsp.cities import NO_EDGES, Cities
 from compopt_gui.engines.tsp.edges import costs_of, legs_of, pairs_of
 from compopt_gui.engines.tsp.frame import (
@@ -99,7 +99,7 @@ class Prover(Solver[Cities, RouteParameters]):
         for taken in range(steps):
             before, is_long = self._bound(), self._terrain.size > _SHORT_STEPS_UP_TO
             try:
-                stepped = background.call(self._stepped, self.job.interrupted, is_long=is_long)
+                stepped = background.call(self._stepped, self.job.interrupted, large=is_long)
             except Cancelled:
                 return taken
             vars(self).update(vars(stepped), job=self.job)

@@ -10,7 +10,7 @@ from compopt_gui.contract.errors import Cancelled, Interrupted, heed
 from compopt_gui.contract.method import Method
 from compopt_gui.contract.solver import Job, Result, Solver
 from compopt_gui.contract.wording import number
-from compopt_gui.engines.tsp import background
+from compopt_gui.engines import background
 from compopt_gui.engines.tsp.cities import Cities
 from compopt_gui.engines.tsp.frame import TourFrame, remeasured, with_bound
 from compopt_gui.engines.tsp.incumbent import Incumbent, SetUpJob, offer_tour
@@ -49,7 +49,7 @@ def set_up(
     def work(interrupted: Interrupted) -> SolverT:
         return make(replace(given, interrupted=interrupted))
 
-    solver = background.call(work, given.interrupted, is_long=given.instance.is_large)
+    solver = background.call(work, given.interrupted, large=given.instance.is_large)
     solver.job = kept
     return solver
 

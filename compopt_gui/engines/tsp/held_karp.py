@@ -10,7 +10,7 @@ from compopt_gui.contract.method import Axis, Curve, Line, Method, Plot
 from compopt_gui.contract.parameters import option
 from compopt_gui.contract.solver import Job, Result, Solver
 from compopt_gui.contract.wording import count, number
-from compopt_gui.engines.tsp import background
+from compopt_gui.engines import background
 from compopt_gui.engines.tsp.ascent import Ascent, climb, clusters_of, setting_out
 from compopt_gui.engines.tsp.cities import Cities
 from compopt_gui.engines.tsp.edges import legs_of, star_of
@@ -79,7 +79,7 @@ class Bounder(Solver[Cities, HeldKarp]):
         for taken in range(steps):
             step = partial(self._next, (self.steps + taken) / self._rounds)
             try:
-                self.state = background.call(step, self.job.interrupted, is_long=is_long)
+                self.state = background.call(step, self.job.interrupted, large=is_long)
             except Cancelled:
                 return taken
             self._stop_if_done(self.steps + taken + 1)
