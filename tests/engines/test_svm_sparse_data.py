@@ -35,6 +35,14 @@ def test_the_defaults_do_as_well_as_scikit_learn_s(kind, values):
     assert result["test_accuracy"] >= peer.score(x[held], y[held]) - 0.03
 
 
+def test_words_that_are_in_every_document_are_not_scaled_up():
+    rng, y = np.random.default_rng(2), np.arange(600) % 3
+    rates = np.exp(0.2 * rng.normal(size=(3, 3000))) / np.arange(1, 3001)
+    counts = rng.poisson(200 * (rates.T / rates.sum(axis=1)).T[y])
+    run = co.solve("svm", (TfidfTransformer().fit_transform(counts), y), record=False)
+    assert counts[:, 0].all() and np.ptp(run.frame(-1).setting.factor) == 0
+
+
 def test_storage_changes_nothing(tmp_path):
     x, y = bags("tf-idf", 150, 400)
     dump_svmlight_file(x, y, str(tmp_path / "bags.libsvm"))

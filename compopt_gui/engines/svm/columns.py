@@ -12,7 +12,7 @@ _SAMPLED_ROWS, _SAMPLED_ENTRIES = 1000, 2**21
 _FAR = 30  # typical deviations between a column's median and 0
 _SPARSE_BELOW = 1 / 3  # of the entries are not 0
 _FILLED, _COMMON = 0.9, 0.05  # of a column's entries are not 0
-_SAME_UNIT = 10  # ratio between the sizes of the entries of most sparse columns
+SAME_UNIT = 10  # ratio between the sizes of the entries of most sparse columns
 _FEWEST_SPARSE = 20  # columns
 
 
@@ -105,8 +105,8 @@ def sparsity_of(sample: Matrix) -> Sparsity:
         return Sparsity(filled, sparse, 1.0, False)
     low, unit, high = np.percentile(sums[sparse] / counts[sparse], (10, 50, 90))
     is_sparse = counts.sum() < _SPARSE_BELOW * sample.shape[0] * np.count_nonzero(counts)
-    suits = is_sparse and sparse.sum() >= _FEWEST_SPARSE and high <= _SAME_UNIT * low
-    small = (counts >= _COMMON * sample.shape[0]) & (_SAME_UNIT * sums < unit * counts)
+    suits = is_sparse and sparse.sum() >= _FEWEST_SPARSE and high <= SAME_UNIT * low
+    small = (counts >= _COMMON * sample.shape[0]) & (SAME_UNIT * sums < unit * counts)
     return Sparsity(filled, small, float(unit), bool(suits))
 
 

@@ -183,11 +183,13 @@ def _without_rounding(x: Matrix, rows: Array, mean: Array, deviation: Array) -> 
 def _sparse_divisors(sparsity: columns.Sparsity, deviation: Array, *, is_linear: bool) -> Array:
     """Return divisors under which no column gains weight for being rare.
 
-    Filled columns, and those of another unit, are standardised to the size of a typical entry. The
-    rest share one divisor. That makes the variances add up to 1, so that gamma can be 1. For the
-    linear kernel it would in effect lower C, so there entries are not scaled down below 1.
+    Columns that vary by more than a typical entry, or are of a far smaller unit, are standardised
+    to its size. The rest, common words too, share one divisor. That makes the variances add up to
+    1, so that gamma can be 1. For the linear kernel it would in effect lower C, so there entries
+    are not scaled down below 1.
     """
-    unit, is_unlike = sparsity.unit, sparsity.filled | sparsity.small
+    unit = sparsity.unit
+    is_unlike = sparsity.small | (sparsity.filled & (columns.SAME_UNIT * deviation < unit))
     spread = np.where((is_unlike & (deviation > 1e-150)) | (deviation > unit), deviation, unit)
     total = float(np.linalg.norm(deviation / spread)) or 1.0
     return spread * (min(total, max(1, 1 / unit)) if is_linear else total)
