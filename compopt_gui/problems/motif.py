@@ -36,20 +36,34 @@ def _summary(sequences: MotifSequences, result: Result) -> list[tuple[str, str]]
     lines = [
         ("Motif", result["consensus"]),
         ("Information", f"{number(result['information'], 4)} bits a column"),
-        ("Sites", f"{len(result['sites']):,} of {sequences.count:,}"),
+        ("Sites", f"{len(result['sites']):,} of {sequences.count:,}{_tell_copied(result)}"),
     ]
+    if result.get("copies"):
+        stretches = count(result["copies"], "stretch", "stretches")
+        lines.append(("Copies", f"{stretches} of {result['copied_letters']:,} letters, masked"))
+    if result.get("control_copies"):
+        stretches = count(result["control_copies"], "stretch", "stretches")
+        lines.append(("Control copies", f"{stretches}, masked"))
     if "p_value" in result:
         lines.append(("Significance", _significance(result)))
         lines.append(("Against", result["null"]))
+    elif result.get("method") == SEARCH.name and result["stopped"] in ("time-limit", "interrupted"):
+        lines.append(("Significance", "not tested: the run was cut short"))
     if "recovery" in result:
         lines.append(("Recovery (nPC)", number(result["recovery"], 3)))
     if "known" in result:
         known = result["known"]
         lines.append(("Nearest known", f"{known['name']}, {number(known['likeness'], 2)}"))
     for place, motif in enumerate(result["motifs"][1:], 2):
-        told = f"{motif['consensus']}, {count(len(motif['sites']), 'site')}, {_significance(motif)}"
+        sites = count(len(motif["sites"]), "site") + _tell_copied(motif)
+        told = f"{motif['consensus']}, {sites}, {_significance(motif)}"
         lines.append((f"Motif {place}", told))
     return lines
+
+
+def _tell_copied(motif: Result) -> str:
+    copied = len(motif["sites"]) - int(motif["counts"][0].sum())
+    return f", {copied:,} in copies" if copied else ""
 
 
 def _significance(motif: Result) -> str:

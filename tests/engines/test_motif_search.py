@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 import compopt_gui as co
 from compopt_gui import api, problems
-from compopt_gui.contract.solver import Job
 from compopt_gui.engines.motif.background import text_of
 from compopt_gui.engines.motif.significance import shuffled, tail_chance
 from compopt_gui.runs import recorder
@@ -192,18 +191,6 @@ def test_any_small_input_gives_valid_sites_or_a_refusal(texts, width, sites, alp
     assert MOTIF.check(run.instance, run.job.parameters, run.result).valid
     for motif in run.result["motifs"]:
         assert len(motif["sites"]) >= 2 and math.isfinite(motif["evidence"])
-
-
-def test_a_time_limit_covers_the_seeding_of_a_large_input():
-    made = planted(count=6000, length=200, share=0)
-    method, late = MOTIF.method("search"), []
-    parameters = method.suggest(made.instance, method.parameters())
-    solver = method.solver(Job(made.instance, parameters, interrupted=lambda: bool(late)))
-    solver.advance(1)  # the limit runs from the end of the first step
-    assert solver.frame().event == "start"
-    late.append(True)
-    solver.advance(1)
-    assert solver.frame().event == "seed" and solver.result()["sites"]
 
 
 def test_threads_do_not_change_the_answer():

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from compopt_gui.contract.errors import Interrupted, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.casts import i64, u64
 from compopt_gui.engines.jit import allocating, kernel
@@ -53,7 +54,10 @@ class _Work(NamedTuple):
     places: Array
 
 
-def sample_of(text: Text, usable: Array, motif_width: int, rng: np.random.Generator) -> Sample:
+def sample_of(
+    text: Text, usable: Array, motif_width: int, rng: np.random.Generator, interrupted: Interrupted
+) -> Sample:
+    heed(interrupted)
     lengths, width = np.diff(text.offsets), min(motif_width, _WIDEST_WORD)
     chosen = rng.permutation(usable)[:_MOST_SEQUENCES]
     lengths = np.minimum(lengths[chosen], _MOST_LETTERS // min(len(chosen), _FEWEST_SEQUENCES))
@@ -64,11 +68,12 @@ def sample_of(text: Text, usable: Array, motif_width: int, rng: np.random.Genera
     origins = origins[rng.permutation(len(origins))]
     sample = Sample(letters, points, bounds, origins, width, motif_width, text.size, text.both)
     if lengths[kept].mean() > _LONG:  # few of the windows can be tried, so the likelier go first
-        origins[:] = origins[np.argsort(-_echoes(sample, rng)[origins[:, 1]], kind="stable")]
+        echoes = _echoes(sample, rng, interrupted)
+        origins[:] = origins[np.argsort(-echoes[origins[:, 1]], kind="stable")]
     return sample
 
 
-def _echoes(sample: Sample, rng: np.random.Generator) -> Array:
+def _echoes(sample: Sample, rng: np.random.Generator, interrupted: Interrupted) -> Array:
     """For each window, how many other sequences have its spaced words, for how rare those are."""
     width, size = sample.width, sample.size
     length = min(width, round(math.log(_SPARSE * len(sample.letters), size)))
@@ -76,6 +81,7 @@ def _echoes(sample: Sample, rng: np.random.Generator) -> Array:
     masks = {tuple(sorted(rng.permutation(width)[:length].tolist())) for _ in range(tries)}
     echoes = np.zeros(len(sample.letters), np.float32)
     for columns in masks:
+        heed(interrupted)
         _add_echoes(sample, np.array(columns), echoes)
     return echoes * np.exp((sample.points - float(_PLAIN)) * _NATS / _MATCH * length / width)
 

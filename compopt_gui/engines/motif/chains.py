@@ -4,11 +4,13 @@ import math
 from typing import NamedTuple
 
 from compopt_gui.contract.records import Array
+from compopt_gui.engines.casts import i64
 from compopt_gui.engines.jit import inline, kernel
 from compopt_gui.engines.rng import below, uniform
 
 TIE = 1e-9  # scores this close differ only by rounding
 _NEGLIGIBLE = -40.0  # a log score this far under the best has no chance in 53 bits
+_CACHE_MISS = 20  # what one costs, in look-ups
 
 
 class Hand(NamedTuple):
@@ -46,6 +48,7 @@ class Chains(NamedTuple):
 class Scratch(NamedTuple):
     scores: Array  # as many as the longest sequence has letters
     logs: Array  # of the profile; a masked letter has a place too, which stays 0
+    starts: Array  # for each chain, the start that was chosen ahead of the step, or -1
 
 
 @kernel
@@ -75,14 +78,16 @@ def _resample(
     chain, counts = chains.each[c], chains.counts[c]
     first, last = rules.offsets[held], rules.offsets[held + 1]
     letters, scores = rules.letters[first:last], scratch.scores[: last - first - len(counts) + 1]
-    top = score_held_out(rules, counts, held, chain.before, scratch)
-    if hand.start >= 0:
-        start = hand.start
-    elif rules.greedy:
-        start = _first_best(scores, top)
+    start = hand.start if hand.start >= 0 else scratch.starts[c]
+    if start >= 0:
+        _count(counts, letters, chain.before - 1, -1)
     else:
-        chain.u = uniform(chains.rng[c : c + 1]) if hand.u < 0 else hand.u
-        start = _draw(scores, top, chain.u)
+        top = score_held_out(rules, counts, held, chain.before, scratch, i64(0), len(scores))
+        if rules.greedy:
+            start = _first_best(scores, top)
+        else:
+            chain.u = uniform(chains.rng[c : c + 1]) if hand.u < 0 else hand.u
+            start = _first_past(scores, accumulate(scores, top, 0.0), chain.u)
     _count(counts, letters, start, 1)
     chains.sites[c, held] = start + 1
     chain.moved |= start + 1 != chain.before
@@ -102,13 +107,18 @@ def _first_best(scores: Array, top: float) -> int:
     return start
 
 
-@inline
-def _draw(scores: Array, top: float, u: float) -> int:
-    total = 0.0
+@kernel
+def accumulate(scores: Array, top: float, total: float) -> float:
+    """Turn log scores into running totals of their weights, on from `total`. Gives the last."""
     for j in range(len(scores)):
         if scores[j] - top > _NEGLIGIBLE:
             total += math.exp(scores[j] - top)
         scores[j] = total
+    return total
+
+
+@inline
+def _first_past(scores: Array, total: float, u: float) -> int:
     start = 0
     while scores[start] <= u * total and scores[start] < total:
         start += 1
@@ -159,32 +169,43 @@ def _settle(chains: Chains) -> bool:
 
 
 @kernel
-def scatter(rules: Rules, chains: Chains) -> None:
-    """Give a random site to each sequence that lacks one, and count."""
-    for c in range(len(chains.sites)):
-        counts = chains.counts[c]
-        for i in rules.order:
-            first, last = rules.offsets[i], rules.offsets[i + 1]
-            while chains.sites[c, i] == 0:
-                start = below(chains.rng[c : c + 1], last - first)
-                if rules.room[first + start] >= len(counts):
-                    chains.sites[c, i] = start + 1
-            _count(counts, rules.letters[first:last], chains.sites[c, i] - 1, 1)
-            chains.best[c, i] = chains.sites[c, i]
-        _remember(rules, chains, c)
+def scatter(rules: Rules, chains: Chains, done: int, work: int) -> int:
+    """Give a random site to each sequence that lacks one, and count.
+
+    It goes on from `done` sites, for about `work` look-ups, and gives the number now done.
+    """
+    sweep = len(rules.order)
+    while done < len(chains.sites) * sweep:
+        c, i = done // sweep, rules.order[done % sweep]
+        counts, first, last = chains.counts[c], rules.offsets[i], rules.offsets[i + 1]
+        while chains.sites[c, i] == 0 and work > 0:
+            start = below(chains.rng[c : c + 1], last - first)
+            if rules.room[first + start] >= len(counts):
+                chains.sites[c, i] = start + 1
+            work -= _CACHE_MISS
+        if work <= 0:
+            return done
+        _count(counts, rules.letters[first:last], chains.sites[c, i] - 1, 1)
+        chains.best[c, i] = chains.sites[c, i]
+        done, work = done + 1, work - len(counts) - _CACHE_MISS
+        if done % sweep == 0:
+            _remember(rules, chains, c)
     _rank(rules, chains)
+    return done
 
 
 @kernel
-def score_held_out(rules: Rules, counts: Array, held: int, site: int, scratch: Scratch) -> float:
-    """Take a sequence's site out of the counts, and score its starts. Gives the highest score.
+def score_held_out(
+    rules: Rules, counts: Array, held: int, site: int, scratch: Scratch, begin: int, end: int
+) -> float:
+    """Take a sequence's site out of the counts, and score the starts `begin` to `end`.
 
-    The scores, at the front of `scratch.scores`, are logs, less a common denominator.
+    Gives the highest score. The scores, in `scratch.scores`, are logs, less a common denominator.
     """
     first, (width, size) = rules.offsets[held], counts.shape
-    letters, room, logs = rules.letters[first:], rules.room[first:], scratch.logs
-    scores = scratch.scores[: rules.offsets[held + 1] - first - width + 1]
-    _count(counts, letters, site - 1, -1)
+    letters, room, logs = rules.letters[first + begin :], rules.room[first + begin :], scratch.logs
+    scores = scratch.scores[begin:end]
+    _count(counts, rules.letters[first:], site - 1, -1)
     for k in range(width):
         for a in range(size):
             logs[k, a] = rules.smoothed[counts[k, a]]

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from compopt_gui.contract.errors import never
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.verdict import Verdict
 from compopt_gui.contract.wording import count, number, shorten
-from compopt_gui.engines.motif.sequences import MotifSequences
+from compopt_gui.engines.motif.copies import find_copies
+from compopt_gui.engines.motif.sequences import WIDEST, MotifSequences
 from compopt_gui.engines.motif.sites import information_of
 
 
@@ -17,7 +19,7 @@ def check(sequences: MotifSequences, parameters: Any, answer: Mapping[str, Any])
     width = answer.get("width") or len(answer.get("consensus", "")) or parameters.width
     if not width:
         return Verdict(False, None, "The answer does not say how wide the motif is.")
-    sites = np.zeros(sequences.count, np.int64)
+    sites, is_copy = np.zeros(sequences.count, np.int64), np.zeros(sequences.count, bool)
     for site in answer["sites"]:
         index, start = site["index"], site["start"]
         if not 0 <= index < sequences.count:
@@ -28,11 +30,27 @@ def check(sequences: MotifSequences, parameters: Any, answer: Mapping[str, Any])
         if not 1 <= start <= sequences.lengths[index]:
             return Verdict(False, None, f"{name} has no position {start}.")
         sites[index] = -start if site.get("strand") == "-" else start
+        is_copy[index] = bool(site.get("copy"))
     verdict = check_sites(sequences, parameters, sites, width)
+    if verdict.valid and is_copy.any():
+        verdict = _check_copies(sequences, answer.get("parameters", {}), sites, is_copy, width)
     claimed = answer.get("information", verdict.objective)
     if verdict.valid and abs(claimed - verdict.objective) > 1e-9:
         return wrong_information(verdict, number(claimed, 10))
     return verdict
+
+
+def _check_copies(
+    sequences: MotifSequences, stated: Mapping[str, Any], sites: Array, is_copy: Array, width: int
+) -> Verdict:
+    """Sites that are marked as lying in copies must do so, and add nothing to the information."""
+    widest = min(int(stated.get("max_width") or width), WIDEST)
+    both = stated.get("strands", "both") == "both" and sequences.size == 4
+    copies = find_copies(sequences, widest, both=both, interrupted=never)
+    if (is_false := is_copy & sequences.masking(copies, never).fit(sites, width)).any():
+        name = shorten(sequences.names[int(is_false.argmax())])
+        return Verdict(False, None, f"The site in {name} is marked as a copy, but lies in none.")
+    return Verdict(True, information_of(sequences, sites * ~is_copy, width))
 
 
 def check_sites(

@@ -9,6 +9,7 @@ from compopt_gui.contract.method import Axis, Curve, Plot
 from compopt_gui.contract.records import Array, Record
 from compopt_gui.contract.solver import Frame, Result
 from compopt_gui.contract.wording import count, equation
+from compopt_gui.engines.motif.copies import Purged
 from compopt_gui.engines.motif.sequences import MotifSequences
 from compopt_gui.engines.motif.sites import (
     column_bits,
@@ -31,6 +32,7 @@ class FoundMotif(Record):
     evidence: float | None = None  # log10 of the Bayes factor
     p_value: float | None = None
     shuffles: int = 0  # that were searched for p; if none, p is a bound
+    copied: Array | None = None  # further sites, which lie in copies and so are not counted
 
 
 class MotifFrame(Frame):
@@ -44,6 +46,7 @@ class MotifFrame(Frame):
     held: int = -1  # the sequence that this step held out
     before: Array | None = None  # where its site had been
     found: tuple[FoundMotif, ...] = ()  # motifs that are finished
+    copies: Array | None = None  # masked stretches, as rows of (start, end) along the letters
 
 
 def blank_frame(sequences: MotifSequences, **common: Any) -> MotifFrame:
@@ -64,39 +67,61 @@ def tell_chance(p: float) -> str:
     return equation("p", p, 2).replace("=", "≤")
 
 
-def motif_result(sequences: MotifSequences, motifs: Sequence[FoundMotif]) -> Result:
-    """The first motif's keys, and those of each under `motifs`."""
-    described = [_describe(sequences, motif) for motif in motifs]
-    left_out = np.flatnonzero(sequences.widest < motifs[0].width).tolist()
-    return described[0] | {
-        "motifs": described,
+def tell_copies(frame: MotifFrame) -> str:
+    """A sentence and a space, if there are copies."""
+    if frame.copies is None:
+        return ""
+    stretches = count(len(frame.copies), "stretch", "stretches")
+    return f"Masked as copies of earlier letters: {stretches}. "
+
+
+def motif_result(
+    sequences: MotifSequences, described: Sequence[Result], purged: Purged | None = None
+) -> Result:
+    """The first motif's keys, those of each under `motifs`, and the copies, if they were sought."""
+    width = described[0]["width"]
+    left_out = np.flatnonzero(sequences.widest < width).tolist()
+    result = described[0] | {
+        "motifs": list(described),
         "left_out": [sequences.names[index] for index in left_out],
-        "warnings": sequences.left_out(motifs[0].width),
+        "warnings": sequences.left_out(width),
     }
+    if purged is not None:
+        owners = sequences.owners(purged.copies[:, 0])
+        spans = purged.copies - sequences.offsets[owners, None] + [1, 0]
+        result["copies"] = len(purged.copies)
+        result["copied_letters"] = int(np.diff(purged.copies).sum())
+        result["copy_regions"] = np.column_stack([owners, spans])
+    return result
 
 
-def _describe(sequences: MotifSequences, motif: FoundMotif) -> Result:
-    sites, width = motif.sites, motif.width
-    counts, present = counts_of(sequences, sites, width), np.flatnonzero(sites)
-    words = sequences.spell(site_letters(sequences, sites, width))
+def describe_motif(sequences: MotifSequences, motif: FoundMotif) -> Result:
+    """Sites in copies are listed and marked, but add nothing to the counts."""
+    width, counts = motif.width, counts_of(sequences, motif.sites, motif.width)
+    sites = motif.sites if motif.copied is None else motif.sites + motif.copied
+    present = np.flatnonzero(sites)
+    words, names = sequences.spell(site_letters(sequences, sites, width)), sequences.names
+    listed = [
+        {
+            "sequence": names[index],
+            "index": index,
+            "start": abs(start),
+            "end": abs(start) + width - 1,
+            "strand": "+" if start > 0 else "-",
+            "site": words[row * width : (row + 1) * width],
+        }
+        for row, (index, start) in enumerate(
+            zip(present.tolist(), sites[present].tolist(), strict=True)
+        )
+    ]
+    for row in np.flatnonzero(motif.sites[present] == 0).tolist():
+        listed[row]["copy"] = True
     described: Result = {
         "consensus": consensus_of(sequences, counts),
         "width": width,
         "information": float(column_bits(counts).mean()),
         "counts": counts,
-        "sites": [
-            {
-                "sequence": sequences.names[index],
-                "index": index,
-                "start": abs(start),
-                "end": abs(start) + width - 1,
-                "strand": "+" if start > 0 else "-",
-                "site": words[row * width : (row + 1) * width],
-            }
-            for row, (index, start) in enumerate(
-                zip(present.tolist(), sites[present].tolist(), strict=True)
-            )
-        ],
+        "sites": listed,
     }
     if motif.p_value is not None:
         described |= {"evidence": motif.evidence, "p_value": motif.p_value}

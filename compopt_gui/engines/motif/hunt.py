@@ -1,7 +1,7 @@
 """The hunt for one motif: waves of seeds, each followed by a race of chains."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, zip_longest
@@ -9,21 +9,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import Interrupted
+from compopt_gui.contract.errors import Interrupted, heed
 from compopt_gui.contract.records import Array
-from compopt_gui.engines.motif.background import Text, composition_of, text_of
+from compopt_gui.engines.motif.background import Text, text_of
 from compopt_gui.engines.motif.branching import Sample, branch, profile_of, sample_of
 from compopt_gui.engines.motif.priors import priors_for
 from compopt_gui.engines.motif.projection import projected
 from compopt_gui.engines.motif.refine import Fit, Model, improve, surroundings
 from compopt_gui.engines.motif.sequences import MotifSequences
+from compopt_gui.engines.motif.slices import WORK
 from compopt_gui.engines.pool import side_by_side
 
 _CONVINCING = 10.0  # nats of evidence, past which no further wave is tried
 _SEED_WIDTHS = (8, 15, 22)
 _FIRST_WAVE, _GROWTH = 160, 4  # words to branch from
 _BRANCHING = 4e8  # words times the windows that each is compared with, at an effort of 1
-_PIECE = 256  # words that one thread takes at a time
+_PIECE = 256  # the most words that one thread takes at a time
 _LARGE = 50_000  # letters
 _MIRRORED = 0.3  # likeness to its reverse complement, from which a profile is tried as a palindrome
 _NEARLY_ALL = 0.85
@@ -47,6 +48,11 @@ class Plan(NamedTuple):
     threads: int
     interrupted: Interrupted
 
+    @property
+    def scanning(self) -> dict[str, Any]:
+        """The keyword arguments that say how sequences are scanned for sites."""
+        return {"both": self.both, "optional": self.optional, "interrupted": self.interrupted}
+
 
 @dataclass
 class Chain:
@@ -69,14 +75,26 @@ class Chain:
 
 
 class Hunt:
+    """Its construction and its steps raise `Cancelled` once the plan is interrupted."""
+
     def __init__(self, sequences: MotifSequences, plan: Plan, rng: np.random.Generator) -> None:
         self.plan = plan._replace(widest=min(plan.widest, sequences.widest_motif))
-        self.text, self.order = text_of(sequences, both=plan.both)
+        self.text, self.order, self._composition = text_of(
+            sequences, both=plan.both, interrupted=plan.interrupted
+        )
         self.chains: list[Chain] = []
+        self._first_fits: list[Fit] = []  # of the first wave's seeds, as each is done
         self._rng, self._usable = rng, sequences.usable(plan.narrowest)
-        self._composition = composition_of(sequences, both=plan.both)
         self._priors = priors_for(self._composition, plan.pseudocount)
-        self._improve = partial(improve, self.text, self._priors, optional=plan.optional)
+        self._improve = partial(
+            improve, self.text, self._priors, optional=plan.optional, interrupted=plan.interrupted
+        )
+
+    @property
+    def best_fit(self) -> Fit | None:
+        """The best at hand, even in the middle of a step."""
+        fits = [one.fit for one in self.chains] or self._first_fits
+        return max(fits, key=lambda fit: fit.evidence, default=None)
 
     @property
     def leader(self) -> int:
@@ -96,7 +114,7 @@ class Hunt:
         """Hunt from seeds, or else from the given model alone."""
         waves = self._waves() if given is None else iter([([given], {})])
         for wave, (seeds, numbers) in enumerate(waves, 1):
-            fresh = [Chain(fit) for fit in self._each(self._improve, seeds)]
+            fresh = self._each(self._start, seeds)
             if self.chains:  # the best so far keeps its place
                 fresh.insert(self.leader, self.best)
             self.chains = fresh
@@ -106,6 +124,12 @@ class Hunt:
             yield from self._race()
             if self.evidence > _CONVINCING:
                 return
+
+    def _start(self, seed: Model) -> Chain:
+        fit = self._improve(seed)
+        if not self.chains:
+            self._first_fits.append(fit)
+        return Chain(fit)
 
     def _waves(self) -> Iterator[tuple[list[Model], dict[str, int]]]:
         """Ever more words to branch from, until none is left or the effort is spent."""
@@ -121,8 +145,8 @@ class Hunt:
             kinds = [self._branched(sample, words, each) for sample in samples]
             if not done or is_large or len(self._usable) > _MANY:
                 kinds += [
-                    projected(text, self._composition, width, each, self._rng)
-                    for width in self._while_wanted(widths)
+                    projected(text, self._composition, width, each, self._rng, plan.interrupted)
+                    for width in widths
                 ]
             seeds = [seed for seed in chain(*zip_longest(*kinds)) if seed is not None]
             wanted = max(plan.chains - bool(done), 1)
@@ -132,11 +156,11 @@ class Hunt:
             done, size = words.stop, most if is_large else size * _GROWTH
 
     def _samples(self, text: Text, widths: list[int]) -> list[Sample]:
-        return [sample_of(text, self._usable, w, self._rng) for w in self._while_wanted(widths)]
+        return [sample_of(text, self._usable, w, self._rng, self.plan.interrupted) for w in widths]
 
     def _branched(self, sample: Sample, words: slice, wanted: int) -> list[Model]:
-        origins = sample.origins[words]
-        pieces = [origins[first : first + _PIECE] for first in range(0, len(origins) or 1, _PIECE)]
+        origins, size = sample.origins[words], min(_PIECE, WORK // 2 // len(sample.letters))
+        pieces = [origins[first : first + size] for first in range(0, len(origins) or 1, size)]
         reached = self._each(partial(branch, sample), pieces, heavy=len(pieces) > 1)
         found, likelihoods = map(np.concatenate, zip(*reached, strict=True))
         ranked = found[np.argsort(-likelihoods, kind="stable")[: 20 * wanted]]
@@ -189,7 +213,7 @@ class Hunt:
         one.racing = one.adopt(max([one.fit, *fits], key=lambda fit: fit.evidence))
 
     def _rounds(self, model: Model, rounds: int) -> Fit:
-        for _ in self._while_wanted(range(rounds)):
+        for _ in range(rounds):
             fit = self._improve(model)
             model = fit.model
         return fit
@@ -200,7 +224,9 @@ class Hunt:
         The first try after each gain is a stretch that may be a palindrome, if there is one.
         """
         model, reach = one.fit.model, min(max(one.width // 2, 3), 12)
-        profile, gains = surroundings(self.text, self._priors, one.fit, reach)
+        profile, gains = surroundings(
+            self.text, self._priors, one.fit, reach, self.plan.interrupted
+        )
         profile[reach:-reach] = model.profile
         middle = len(profile) if model.palindrome else None  # twice the place of the axis
         if self.plan.both and one.may_mirror and not model.palindrome and not one.refused:
@@ -218,24 +244,17 @@ class Hunt:
         one.refused.add(stretch or (-1, len(one.refused), False))
         return False
 
-    def _while_wanted(self, items: Iterable[int]) -> Iterator[int]:
-        """The first item, and the rest until the run is interrupted."""
-        for place, item in enumerate(items):
-            if place and self.plan.interrupted():
-                return
-            yield item
-
     def _each(
         self, work: Callable[[Any], Any], items: list[Any], *, heavy: bool = False
     ) -> list[Any]:
-        """`work` on every item; but on a large input, once interrupted, on no further one."""
-        if not heavy and len(self.text.letters) <= _LARGE:
-            return list(map(work, items))
+        """`work` on every item: on a large input, side by side."""
 
-        def unless_interrupted(place: int) -> list[Any]:
-            return [] if place and self.plan.interrupted() else [work(items[place])]
+        def polled(item: Any) -> Any:
+            heed(self.plan.interrupted)
+            return work(item)
 
-        return list(chain(*side_by_side(unless_interrupted, range(len(items)), self.plan.threads)))
+        is_large = heavy or len(self.text.letters) > _LARGE
+        return side_by_side(polled, items, self.plan.threads if is_large else 1)
 
 
 def _axis(excess: Array, plan: Plan) -> int | None:

@@ -7,27 +7,38 @@ import math
 
 import numpy as np
 
+from compopt_gui.contract.errors import Interrupted, heed, never
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.casts import u64
-from compopt_gui.engines.jit import allocating, inline
+from compopt_gui.engines.jit import allocating, inline, kernel
 from compopt_gui.engines.motif.background import Text
 from compopt_gui.engines.motif.refine import Model
+from compopt_gui.engines.motif.slices import segments
 
 _MOST_LETTERS = 1_000_000  # that are projected
 _SURE = 0.8  # a seed's share for a letter of its word
 
 
 def projected(
-    text: Text, composition: Array, width: int, wanted: int, rng: np.random.Generator
+    text: Text,
+    composition: Array,
+    width: int,
+    wanted: int,
+    rng: np.random.Generator,
+    interrupted: Interrupted,
 ) -> list[Model]:
     """Up to `wanted` seeds, the most surprising first."""
     windows = min(len(text.letters), _MOST_LETTERS)
     length = round(math.log(windows, text.size))
     length = min(width, int(np.clip(length, *((5, 8) if text.size == 4 else (3, 4)))))
-    sampled = int(np.searchsorted(text.offsets[:-1], _MOST_LETTERS))
+    tables = list(segments(text.offsets, _sampled(text, rng), _MOST_LETTERS, never))
     ranked = []
     for columns in _masks(width, length, 2 * wanted, rng):
-        surprises = _surprises(text, sampled, np.array(columns))
+        tally, seen = np.zeros((text.size**length, 3)), 0
+        for rows in tables:
+            heed(interrupted)
+            seen += _tally_words(text, rows, np.array(columns), tally)
+        surprises = _surprises(tally, seen)
         for _ in range(1 if length < width else wanted):
             word = int(surprises.argmax())
             ranked.append((surprises[word], columns, word))
@@ -42,6 +53,15 @@ def projected(
     return seeds
 
 
+def _sampled(text: Text, rng: np.random.Generator) -> Array:
+    """All the sequences; or, of a large input, some from all over it, and at least two."""
+    lengths = np.diff(text.offsets)
+    if len(text.letters) <= _MOST_LETTERS:
+        return np.arange(len(lengths))
+    order = rng.permutation(len(lengths))
+    return np.sort(order[: max(int(np.cumsum(lengths[order]).searchsorted(_MOST_LETTERS)) + 1, 2)])
+
+
 def _masks(width: int, length: int, tries: int, rng: np.random.Generator) -> set[tuple[int, ...]]:
     """The columns to project on: a solid word, two halves with a gap, and any others."""
     masks = {tuple(range(length))}
@@ -53,18 +73,13 @@ def _masks(width: int, length: int, tries: int, rng: np.random.Generator) -> set
     return masks
 
 
-@allocating
-def _surprises(text: Text, sampled: int, columns: Array) -> Array:
-    """For each word, the log likelihood ratio of the number of sequences that have it.
-
-    Weighted by the inverse of its chance, any word is expected once in each window. So the mean
-    weight is its enrichment, under whatever background.
-    """
-    span, words = columns[-1] + 1, text.size ** len(columns)
-    tally = np.zeros((words, 3))  # sequences, weight, and the last sequence to have it
-    windows = 0
-    for i in range(sampled):
-        for j in range(text.offsets[i], text.offsets[i + 1]):
+@kernel
+def _tally_words(text: Text, rows: Array, columns: Array, tally: Array) -> int:
+    """Tally each word's sequences, weight, and last sequence. Gives the number of windows."""
+    span, windows = columns[-1] + 1, 0
+    for row in range(len(rows)):
+        i = rows[row, 0]
+        for j in range(rows[row, 1], rows[row, 2]):
             if text.room[j] >= span:
                 ahead = behind = 0
                 chance_ahead = chance_behind = 1.0
@@ -78,9 +93,19 @@ def _surprises(text: Text, sampled: int, columns: Array) -> Array:
                 if text.both:
                     _tally(tally[behind], i, chance_behind)
                 windows += 1 + text.both
-    surprises = np.zeros(words)
-    for word in range(words):
-        seen, enrichment = tally[word, 0], tally[word, 1] / windows
+    return windows
+
+
+@allocating
+def _surprises(tally: Array, windows: int) -> Array:
+    """For each word, the log likelihood ratio of the number of sequences that have it.
+
+    Weighted by the inverse of its chance, any word is expected once in each window. So the mean
+    weight is its enrichment, under whatever background.
+    """
+    surprises = np.zeros(len(tally))
+    for word in range(len(tally)):
+        seen, enrichment = tally[word, 0], tally[word, 1] / max(windows, 1)
         if seen > 1 and enrichment > 1:
             surprises[word] = seen * (math.log(enrichment) - 1 + 1 / enrichment)
     return surprises

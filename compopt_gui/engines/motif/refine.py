@@ -7,15 +7,18 @@ inflates it.
 """
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from compopt_gui.contract.errors import Interrupted, heed
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.casts import i64, u64
 from compopt_gui.engines.jit import allocating, inline, kernel
 from compopt_gui.engines.motif.background import Text
 from compopt_gui.engines.motif.priors import Priors, weigh_column
+from compopt_gui.engines.motif.slices import groups, letters_per_slice, ranges, segments
 
 _SLIGHT = 0.02  # of a site: the most that a sequence's uncounted windows add up to
 _PALINDROMES = 0.25  # their share among motifs, beforehand
@@ -41,11 +44,31 @@ class Fit(NamedTuple):
     weight: Array  # the chance that each is right
 
 
-def improve(text: Text, priors: Priors, model: Model, *, optional: bool) -> Fit:
+class _Expected(NamedTuple):
+    """What the E step gathers. All but `counts` and `sums` have a number for each sequence."""
+
+    counts: Array
+    sites: Array  # the likeliest window,
+    weight: Array  # the chance that it is the site,
+    belief: Array  # and the chance that any is
+    sums: Array  # log likelihood ratio; sites; those on the given strand; sequences with room
+
+
+def improve(
+    text: Text, priors: Priors, model: Model, *, optional: bool, interrupted: Interrupted
+) -> Fit:
     """One round. Unless sites are `optional`, each sequence with room has one."""
     model = model if optional else model._replace(share=1.0)
-    better, evidence, sites, information, weight = _improve(text, priors, *model)
+    if len(text.letters) <= letters_per_slice(len(model.profile)):
+        heed(interrupted)
+        outcome = _improve(text, priors, *model)
+    else:
+        outcome = _maximise(text, priors, _expect_in_slices(text, model, interrupted), *model)
+    better, evidence, sites, information, weight = outcome
     return Fit(Model(*better, model.palindrome), evidence, sites, information, weight)
+
+
+_Outcome = tuple[tuple[Array, float, float, int], float, Array, float, Array]
 
 
 @allocating
@@ -57,23 +80,88 @@ def _improve(
     forward: float,
     prior: int,
     palindrome: bool,
-) -> tuple[tuple[Array, float, float, int], float, Array, float, Array]:
-    n, counts = len(text.offsets) - 1, np.zeros(profile.shape)
-    sites, belief, weight = np.zeros(n, np.int32), np.zeros(n), np.zeros(n)
-    table = _gram_table(text, profile, forward)
-    odds = np.empty((_longest(text), 2))
-    evidence = present = ahead = eligible = 0.0
-    for i in range(n):
-        windows, total, total_ahead = _scan(text, i, table, len(profile), odds)
+) -> _Outcome:
+    expected, table = _nothing_expected(text, profile), _gram_table(text, profile, forward)
+    _expect(text, table, share, i64(0), len(text.offsets) - 1, expected)
+    return _maximise(text, priors, expected, profile, share, forward, prior, palindrome)
+
+
+def _expect_in_slices(text: Text, model: Model, interrupted: Interrupted) -> _Expected:
+    expected = _nothing_expected(text, model.profile)
+    table, width = _gram_table(text, model.profile, model.forward), len(model.profile)
+    size = letters_per_slice(width)
+    for i, end in groups(text.offsets, size, interrupted):
+        first, last = text.offsets[i].item(), text.offsets[end].item()
+        if last - first <= size:
+            _expect(text, table, model.share, i, end, expected)
+            continue
+        odds, starts = np.empty((last - first, 2)), (first, last - width + 1, size, interrupted)
+        scans = [_scan(text, a, b, table, width, odds[a - first :]) for a, b in ranges(*starts)]
+        windows, total, total_ahead = map(sum, zip(*scans, strict=True))
         if windows:
-            likelihood = 1 - share + share * total / windows
-            belief[i] = share * total / windows / likelihood
-            evidence += math.log(likelihood)
-            eligible += 1
-            present, ahead = present + belief[i], ahead + belief[i] * total_ahead / total
-            slight = _SLIGHT * total / (2 * windows * belief[i])
-            sites[i], top = _count_windows(text, i, odds, belief[i] / total, slight, counts)
-            weight[i] = belief[i] * top / total
+            scale, slight = _weigh_sequence(expected, i, model.share, windows, total, total_ahead)
+            top = 0.0
+            for a, b in ranges(*starts):
+                part = odds[a - first : b - first]
+                site, odd = _count_windows(text.letters[a:], part, scale, slight, expected.counts)
+                if odd > top:
+                    expected.sites[i], top = site + np.sign(site) * (a - first), odd
+            expected.weight[i] = expected.belief[i] * top / total
+    return expected
+
+
+@allocating
+def _nothing_expected(text: Text, profile: Array) -> _Expected:
+    n = len(text.offsets) - 1
+    counts, sites = np.zeros(profile.shape), np.zeros(n, np.int32)
+    return _Expected(counts, sites, np.zeros(n), np.zeros(n), np.zeros(4))
+
+
+@allocating
+def _expect(
+    text: Text, table: Array, share: float, begin: int, end: int, expected: _Expected
+) -> None:
+    """The E step, for the sequences `begin` to `end`."""
+    counts, width = expected.counts, len(expected.counts)
+    odds = np.empty((_longest(text, begin, end), 2))
+    for i in range(begin, end):
+        first, last = text.offsets[i], text.offsets[i + 1] - width + 1
+        windows, total, total_ahead = _scan(text, first, last, table, width, odds)
+        if windows:
+            scale, slight = _weigh_sequence(expected, i, share, windows, total, total_ahead)
+            site, top = _count_windows(
+                text.letters[first:], odds[: last - first], scale, slight, counts
+            )
+            expected.sites[i], expected.weight[i] = site, expected.belief[i] * top / total
+
+
+@inline
+def _weigh_sequence(
+    expected: _Expected, i: int, share: float, windows: int, total: float, total_ahead: float
+) -> tuple[float, float]:
+    """Gives what turns a window's odds into its chance, and the odds too slight to count."""
+    likelihood = 1 - share + share * total / windows
+    belief, sums = share * total / windows / likelihood, expected.sums
+    expected.belief[i] = belief
+    sums[0], sums[1] = sums[0] + math.log(likelihood), sums[1] + belief
+    sums[2], sums[3] = sums[2] + belief * total_ahead / total, sums[3] + 1
+    return belief / total, _SLIGHT * total / (2 * windows * belief)
+
+
+@allocating
+def _maximise(
+    text: Text,
+    priors: Priors,
+    expected: _Expected,
+    profile: Array,
+    share: float,
+    forward: float,
+    prior: int,
+    palindrome: bool,
+) -> _Outcome:
+    """The M step, and the evidence."""
+    counts, sites, weight, belief, sums = expected
+    evidence, present, ahead, eligible = sums[0], sums[1], sums[2], sums[3]
     if share < 1:
         evidence += _rate_evidence(present, eligible, share)
         share = min(max(present, _FEWEST) / eligible, 1 - 0.25 / eligible)
@@ -110,9 +198,9 @@ def _call_sites(text: Text, sites: Array, belief: Array, width: int) -> float:
 
 
 @inline
-def _longest(text: Text) -> int:
+def _longest(text: Text, begin: int, end: int) -> int:
     longest = 0
-    for i in range(len(text.offsets) - 1):
+    for i in range(begin, end):
         longest = max(longest, text.offsets[i + 1] - text.offsets[i])
     return longest
 
@@ -138,16 +226,17 @@ def _gram_table(text: Text, profile: Array, forward: float) -> Array:
 
 
 @kernel
-def _scan(text: Text, i: int, table: Array, width: int, odds: Array) -> tuple[int, float, float]:
-    """Each window's odds against the background, on either strand.
+def _scan(
+    text: Text, first: int, last: int, table: Array, width: int, odds: Array
+) -> tuple[int, float, float]:
+    """The odds against the background, on either strand, of the windows `first` to `last`.
 
-    Gives how many windows can hold a site, the sum of their odds, and that on the given strand.
+    Gives how many of them can hold a site, the sum of their odds, and that on the given strand.
     """
-    first, last = text.offsets[i], text.offsets[i + 1]
-    if last - first < width:
+    if last <= first:
         return 0, 0.0, 0.0
-    chance, room, grams = text.chance[first:last], text.room[first:last], text.grams[first:last]
-    entering = chance[width - 1 :]
+    chance, room, grams = text.chance[first:], text.room[first:], text.grams[first:]
+    entering = chance[width - 1 : width - 1 + last - first]
     windows, total_ahead, total_behind, inverse = 0, 0.0, 0.0, 1.0
     for j in range(width - 1):
         inverse /= chance[j]
@@ -165,12 +254,11 @@ def _scan(text: Text, i: int, table: Array, width: int, odds: Array) -> tuple[in
 
 @kernel
 def _count_windows(
-    text: Text, i: int, odds: Array, scale: float, slight: float, counts: Array
+    letters: Array, odds: Array, scale: float, slight: float, counts: Array
 ) -> tuple[int, float]:
     """Add each window to the counts by its chance of being the site; give the best and its odds."""
-    width, letters = len(counts), text.letters[text.offsets[i] : text.offsets[i + 1]]
     site, top = 0, 0.0
-    for j in range(len(letters) - width + 1):
+    for j in range(len(odds)):
         ahead, behind = odds[j, 0], odds[j, 1]
         if max(ahead, behind) > top:
             site, top = (j + 1, ahead) if ahead >= _TIE * behind else (-j - 1, behind)
@@ -232,19 +320,29 @@ def _estimate(
     return best, chosen, top
 
 
-def surroundings(text: Text, priors: Priors, fit: Fit, reach: int) -> tuple[Array, Array]:
-    """The profile with `reach` more columns on either side, and the evidence of each column."""
-    return _surroundings(
-        text, priors, fit.model.prior, fit.sites, fit.weight, len(fit.model.profile), reach
-    )
-
-
-@allocating
-def _surroundings(
-    text: Text, priors: Priors, prior: int, sites: Array, weight: Array, width: int, reach: int
+def surroundings(
+    text: Text, priors: Priors, fit: Fit, reach: int, interrupted: Interrupted
 ) -> tuple[Array, Array]:
-    counts, gains = np.zeros((width + 2 * reach, text.size)), np.zeros(width + 2 * reach)
-    for i in range(len(sites)):
+    """The profile with `reach` more columns on either side, and the evidence of each column."""
+    columns = len(fit.model.profile) + 2 * reach
+    counts, gains = np.zeros((columns, text.size)), np.zeros(columns)
+    for begin, end in ranges(0, len(fit.sites), letters_per_slice(8 * columns), interrupted):
+        _count_surroundings(text, fit.sites, fit.weight, begin, end, reach, counts, gains)
+    return _weigh_columns(priors, fit.model.prior, counts, gains), gains
+
+
+@kernel
+def _count_surroundings(
+    text: Text,
+    sites: Array,
+    weight: Array,
+    begin: int,
+    end: int,
+    reach: int,
+    counts: Array,
+    gains: Array,
+) -> None:
+    for i in range(begin, end):
         if sites[i]:
             first, last = text.offsets[i], text.offsets[i + 1]
             start = first + abs(sites[i]) - 1 - reach
@@ -254,20 +352,33 @@ def _surroundings(
                     k, a = (k, a) if sites[i] > 0 else (len(gains) - 1 - k, 3 - a)
                     counts[k, a] += weight[i]
                     gains[k] -= weight[i] * math.log(text.chance[j])
-    profile, scratch = np.empty(counts.shape), np.empty(text.size + 1)
-    for k in range(len(gains)):
-        gains[k] += weigh_column(priors, prior, counts[k], profile[k], scratch)
-    return profile, gains
 
 
 @allocating
-def window_odds(text: Text, profile: Array) -> Array:
-    """The odds of the better strand at each start, along all the letters."""
-    table = _gram_table(text, profile, 0.5 if text.both else 1.0)
-    odds, best = np.empty((_longest(text), 2)), np.zeros(len(text.letters))
-    for i in range(len(text.offsets) - 1):
-        first, last = text.offsets[i], text.offsets[i + 1]
-        _scan(text, i, table, len(profile), odds)
-        for j in range(last - first - len(profile) + 1):
-            best[first + j] = max(odds[j, 0], odds[j, 1])
+def _weigh_columns(priors: Priors, prior: int, counts: Array, gains: Array) -> Array:
+    profile, scratch = np.empty(counts.shape), np.empty(counts.shape[1] + 1)
+    for k in range(len(gains)):
+        gains[k] += weigh_column(priors, prior, counts[k], profile[k], scratch)
+    return profile
+
+
+def window_odds(
+    text: Text, profile: Array, interrupted: Interrupted
+) -> Iterator[tuple[Array, Array]]:
+    """Tables of `segments`, each with the odds of the better strand at every start in it."""
+    table, width = _gram_table(text, profile, 0.5 if text.both else 1.0), len(profile)
+    everyone = np.arange(len(text.offsets) - 1)
+    for rows in segments(text.offsets, everyone, letters_per_slice(width), interrupted):
+        yield rows, _window_odds(text, table, width, rows)
+
+
+@allocating
+def _window_odds(text: Text, table: Array, width: int, rows: Array) -> Array:
+    origin = rows[0, 1]
+    odds, best = np.empty((rows[-1, 2] - origin, 2)), np.zeros(rows[-1, 2] - origin)
+    for row in range(len(rows)):
+        first, last = rows[row, 1], min(rows[row, 2], text.offsets[rows[row, 0] + 1] - width + 1)
+        _scan(text, first, last, table, width, odds)
+        for j in range(last - first):
+            best[first - origin + j] = max(odds[j, 0], odds[j, 1])
     return best

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from compopt_gui.contract.errors import InputError
+from compopt_gui.contract.errors import InputError, Interrupted, heed, never
 from compopt_gui.contract.method import Line, Method
 from compopt_gui.contract.parameters import Parameters, option
 from compopt_gui.contract.records import Array
@@ -22,14 +22,30 @@ from compopt_gui.engines.motif.chains import (
     Hand,
     Rules,
     Scratch,
+    accumulate,
     sample,
     scatter,
     score_held_out,
 )
-from compopt_gui.engines.motif.frame import INFORMATION, FoundMotif, MotifFrame, motif_result
+from compopt_gui.engines.motif.copies import Purged, copies_option, purge
+from compopt_gui.engines.motif.frame import (
+    INFORMATION,
+    FoundMotif,
+    MotifFrame,
+    blank_frame,
+    describe_motif,
+    motif_result,
+    tell_copies,
+)
+from compopt_gui.engines.motif.placing import (
+    commonest_word,
+    with_copied_sites,
+    with_copied_sites_at_once,
+)
 from compopt_gui.engines.motif.sequences import WIDEST, MotifSequences
 from compopt_gui.engines.motif.sites import chances_of
-from compopt_gui.engines.rng import generators
+from compopt_gui.engines.motif.slices import WORK, letters_per_slice, ranges, until
+from compopt_gui.engines.rng import generators, uniform
 
 _AFFORDABLE = 4e9  # letters scored in a run of default length
 
@@ -49,6 +65,7 @@ class Sampling(Parameters):
     sites: Literal["one"] = option(
         "one", "Only the search lets a sequence have none.", advanced=True
     )
+    copies: Literal["once", "all"] | None = copies_option()
 
 
 class Position(Parameters):
@@ -69,17 +86,36 @@ class Draw(Position):
 
 
 class Sampler(Solver[MotifSequences, Sampling]):
-    """Proposal 2. Its last step returns to the best sites that it remembers."""
+    """Proposal 2. Its last step returns to the best sites that it remembers.
+
+    If its set-up is cut short, it has no `state` and takes no step.
+    """
 
     state: Chains
     greedy = False
 
     def __init__(self, job: Job[MotifSequences, Sampling]) -> None:
         super().__init__(job)
-        sequences, given = job.instance, job.parameters
-        assert given.width and given.iterations
-        self.width, order = given.width, sequences.usable(given.width)
-        sequences.check_chains(given.chains)
+        whole, given = job.instance, job.parameters
+        assert given.width
+        self.width = width = given.width
+        whole.usable(width)
+        whole.check_chains(given.chains)
+        self._purged: Purged | None = None
+        self._answer: FoundMotif | None = None  # once a run with copies has ended
+        with until(job.interrupted):
+            if given.copies == "once":
+                self._purged = purge(whole, width, width, both=False, interrupted=job.interrupted)
+            self._set_up()
+
+    @property
+    def _sequences(self) -> MotifSequences:
+        return self._purged.sequences if self._purged else self.job.instance
+
+    def _set_up(self) -> None:
+        sequences, given = self._sequences, self.job.parameters
+        assert given.iterations
+        order = sequences.usable(self.width)
         amounts = np.arange(len(order) + 1)
         shares = amounts / len(order)
         bits = shares * np.log2(np.where(shares > 0, shares * sequences.size, 1)) / self.width
@@ -88,31 +124,45 @@ class Sampler(Solver[MotifSequences, Sampling]):
             sequences.letters, sequences.offsets, sequences.room, order, smoothed, bits, self.greedy
         )
         self.total = given.iterations * len(order)
+        costs = given.chains * (self.width + 8) * (sequences.lengths[order] + 2 * sequences.size)
+        self._costs = np.append(0, np.cumsum(np.tile(costs, 2)))  # summed over two sweeps
         self._scratch = self._new_scratch()
         self._widths = np.full(given.chains, self.width, np.int32)
         self._followed: int | None = None
         sites = self._first_sites()
         each = scalars(
-            information=0.0, record=-1.0, recorded_at=0, before=0, u=-1.0, moved=0, converged=0
+            information=0.0,
+            record=-1.0,
+            recorded_at=0,
+            before=0,
+            u=-1.0,
+            p=0.0,
+            moved=0,
+            converged=0,
         )
-        self.state = Chains(
+        chains = Chains(
             sites,
             np.zeros((given.chains, self.width, sequences.size), np.int32),
             sites.copy(),
-            generators(job.seed, given.chains),
+            generators(self.job.seed, given.chains),
             each.repeat(given.chains),
             scalars(step=0, leader=0, record=-1.0, gained=0, gains=-1, converged=0),
         )
-        scatter(self.rules, self.state)
+        done = scatter(self.rules, chains, 0, WORK)
+        while done < given.chains * len(order):
+            heed(self.job.interrupted)
+            done = scatter(self.rules, chains, done, WORK)
+        self.state = chains
 
     def _first_sites(self) -> Array:
         """Those of `job.start`, best chain first, centred on the new width; 0 for a random one."""
-        sequences, start = self.job.instance, self.job.start
+        sequences, start = self._sequences, self.job.start
         sites = np.zeros((self.job.parameters.chains, sequences.count), np.int32)
         if isinstance(start, MotifFrame):
             check_start(start.sites.shape[1] == sequences.count)
             same_chains = len(start.sites) == len(sites)
             for c, row in enumerate(sites):
+                heed(self.job.interrupted)
                 source = ((0 if same_chains else start.leader) + c) % len(start.sites)
                 moved = np.abs(start.sites[source]) + (start.widths[source] - self.width) // 2
                 fits = (start.sites[source] != 0) & (moved > 0) & sequences.fit(moved, self.width)
@@ -127,21 +177,87 @@ class Sampler(Solver[MotifSequences, Sampling]):
     def _new_scratch(self) -> Scratch:
         sequences = self.job.instance
         return Scratch(
-            np.empty(sequences.lengths.max()), np.zeros((self.width, sequences.size + 1))
+            np.empty(sequences.lengths.max()),
+            np.zeros((self.width, sequences.size + 1)),
+            np.full(self.job.parameters.chains, -1),
         )
 
     def take(self, steps: int, hand: Hand = NO_HAND) -> int:
+        if self.state is None:
+            return 0
         if self.steps == self.total:
-            self.stopped = "finished"
-            return 1
-        taken = sample(
-            self.rules, self.state, hand, self._scratch, min(steps, self.total - self.steps)
-        )
+            return int(self._end("finished"))
+        taken = 0
+        if affordable := self._affordable():
+            steps = min(steps, affordable, self.total - self.steps)
+            taken = sample(self.rules, self.state, hand, self._scratch, steps)
+        else:
+            with until(self.job.interrupted):
+                starts = self._choose_in_slices(self._held(self.steps + 1), hand)
+                taken = sample(
+                    self.rules, self.state, hand, self._scratch._replace(starts=starts), 1
+                )
         if self.state.now["converged"][0]:
-            self.stopped = "converged"
+            self._end("converged")
         elif self.greedy and self.steps + taken == self.total:
-            self.stopped = "iteration-limit"
+            self._end("iteration-limit")
         return taken
+
+    def _affordable(self) -> int:
+        """How many of the next steps make one slice of work."""
+        sweep = len(self.rules.order)
+        sweeps, rest = divmod(WORK, self._costs.item(sweep))
+        if sweeps:
+            return sweeps * sweep
+        place = self.steps % sweep
+        return int(self._costs.searchsorted(self._costs[place] + rest, "right")) - 1 - place
+
+    def _choose_in_slices(self, held: int, hand: Hand) -> Array:
+        """Each chain's start, as `sample` would choose it. If cancelled, this changes nothing."""
+        chains, interrupted = self.state, self.job.interrupted
+        each, rng, starts = chains.each.copy(), chains.rng.copy(), self._scratch.starts.copy()
+        is_long = self._is_long(held)  # then a frame takes `p` from here, for any chain
+        for c in np.flatnonzero((each["converged"] == 0) | is_long).tolist():
+            own = hand if c == hand.chain else NO_HAND
+            scores, tops = self._scores_at(c, held, interrupted)
+            top, size, start = max(tops), letters_per_slice(self.width), own.start
+            if start < 0 and self.greedy:
+                first = size * int(np.argmax(np.array(tops) >= top - TIE))
+                start = first + int(np.argmax(scores[first : first + size] >= top - TIE))
+            if self.greedy and not is_long:
+                starts[c] = start
+                continue
+            total = 0.0
+            for first, last in ranges(0, len(scores), size, interrupted):
+                total = accumulate(scores[first:last], top, total)
+            if start < 0:
+                with np.errstate(over="ignore"):  # the generator's arithmetic wraps round
+                    u = each["u"][c] = uniform(rng[c : c + 1]) if own.u < 0 else own.u
+                start = int(
+                    min(scores.searchsorted(u * total, "right"), scores.searchsorted(total))
+                )
+            starts[c] = start
+            each["p"][c] = (scores[start] - (scores[start - 1] if start else 0)) / total
+        chains.each[:], chains.rng[:] = each, rng
+        return starts
+
+    def _is_long(self, held: int) -> bool:
+        """Whether a sequence takes several slices to score, and so too long for a frame."""
+        return bool(self.job.instance.lengths[held] > letters_per_slice(self.width))
+
+    def _end(self, reason: str) -> bool:
+        """Stop, once the sites in copies are found, unless that is cut short."""
+        whole, sequences = self.job.instance, self._sequences
+        with until(self.job.interrupted):
+            if whole is not sequences:
+                self._answer = with_copied_sites(
+                    self._best(), None, whole, sequences, **self._scanning()
+                )
+            self.stopped = reason
+        return self.stopped is not None
+
+    def _scanning(self) -> dict[str, Any]:
+        return {"both": False, "optional": False, "interrupted": self.job.interrupted}
 
     def take_chosen(self, choice: Position) -> None:
         """The choice is for the chain on show, which from then on stays on show."""
@@ -153,16 +269,19 @@ class Sampler(Solver[MotifSequences, Sampling]):
         if u is not None:
             raise InputError("Give the position or the draw u, not both.")
         held = self._held(self.steps + 1)
-        scores = self._scores_at(leader, held)
+        scores = self._scores_at(leader, held)[0]
         if reason := refusal(self.job.instance, held, scores, choice.position, greedy=self.greedy):
             raise InputError(reason)
         self.state.each["u"][leader] = -1.0
         self.take(1, Hand(leader, choice.position - 1, -1.0))
 
     def fraction(self) -> float | None:
-        return None if self.greedy else self.steps / (self.total + 1)
+        return None if self.greedy or self.state is None else self.steps / (self.total + 1)
 
     def frame(self) -> MotifFrame:
+        copies = self._purged.copies if self._purged and len(self._purged.copies) else None
+        if self.state is None:
+            return blank_frame(self.job.instance, step=0, event="start", copies=copies)
         chains, leader, best = self.state, self._shown(), self._best()
         now = chains.now[0]
         sites, information = chains.sites.copy(), chains.each["information"].copy()
@@ -187,29 +306,54 @@ class Sampler(Solver[MotifSequences, Sampling]):
             widths=self._widths,
             information=information.astype(np.float32),
             leader=leader,
-            best=best,
+            best=(self.stopped and self._answer) or best,
+            copies=copies,
             held=held,
             before=chains.each["before"].astype(np.int32) if held >= 0 else None,
         )
 
     def result(self) -> Result:
-        return motif_result(self.job.instance, [self._best()])
+        whole, sequences = self.job.instance, self._sequences
+        if self.state is None:
+            motif = commonest_word(sequences, self.width, optional=False)
+        else:
+            motif = (self.stopped and self._answer) or self._best()
+        if whole is not sequences and motif.copied is None:
+            motif = with_copied_sites_at_once(motif, None, whole, sequences, **self._scanning())
+        return motif_result(whole, [describe_motif(whole, motif)], self._purged)
 
     def _numbers(self, c: int, held: int) -> dict[str, Any]:
         chain, start = self.state.each[c], self.state.sites.item(c, held)
+        if self._is_long(held):
+            p = float(chain["p"])
+        else:
+            counts, scores = self.state.counts[c].copy(), self._scores_in(held)
+            score_held_out(self.rules, counts, held, start, self._scratch, 0, len(scores))
+            p = chances_of(scores).item(start - 1)
         numbers = {
             "iteration": (self.steps - 1) // len(self.rules.order) + 1,
             "sequence": held + 1,
             "from": int(chain["before"]),
             "to": start,
-            "p": chances_of(self._scores_at(c, held)).item(start - 1),
+            "p": p,
         }
         return numbers | ({"u": float(chain["u"])} if chain["u"] >= 0 else {})
 
-    def _scores_at(self, c: int, held: int) -> Array:
-        site = self.state.sites.item(c, held)
-        score_held_out(self.rules, self.state.counts[c].copy(), held, site, self._scratch)
-        return self._scratch.scores[: self.job.instance.lengths[held] - self.width + 1]
+    def _scores_at(
+        self, c: int, held: int, interrupted: Interrupted = never
+    ) -> tuple[Array, list[float]]:
+        """The log score of each start in the held-out sequence, and the highest in each slice."""
+        site, counts, scratch = self.state.sites.item(c, held), self.state.counts[c], self._scratch
+        scores = self._scores_in(held)
+        tops = [
+            score_held_out(self.rules, counts.copy(), held, site, scratch, first, last)
+            for first, last in ranges(0, len(scores), letters_per_slice(self.width), interrupted)
+        ]
+        return scores, tops
+
+    def _scores_in(self, held: int) -> Array:
+        """The part of the scratch that a sequence's scores go to."""
+        return self._scratch.scores[: self.job.instance.lengths.item(held) - self.width + 1]
 
     def _leader(self) -> int:
         return self.state.now["leader"].item()
@@ -259,13 +403,20 @@ def refusal(
 def _suggest(sequences: MotifSequences, given: Sampling) -> Sampling:
     width = given.width or len(sequences.planted_word) or max(1, min(12, sequences.widest_motif))
     affordable = _AFFORDABLE / (given.chains * max(len(sequences.letters), 1) * width)
-    return given.filled(width=width, iterations=int(np.clip(affordable // 10 * 10, 30, 100)))
+    return given.filled(
+        width=width,
+        iterations=int(np.clip(affordable // 10 * 10, 30, 100)),
+        copies="once" if sequences.planted is None else "all",  # a generated input has none
+    )
 
 
 def _sentence(sequences: MotifSequences, frame: MotifFrame) -> str:
+    if not frame.values:
+        return "The run was cut short before its chains had sites."
     n, bits = frame.numbers, f"{number(frame.values['information'], 3)} bits a column"
     if frame.event == "start":
-        return f"Each chain starts with one site in each sequence. The best of them has {bits}."
+        start = "Each chain starts with one site in each sequence."
+        return f"{tell_copies(frame)}{start} The best of them has {bits}."
     best = f"chain {n['chain']}, with {bits}"
     if frame.event == "finish":
         return f"The answer is the best state that any chain was ever in: that of {best}."

@@ -3,35 +3,51 @@
 import math
 from collections.abc import Generator, Iterator
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from compopt_gui.contract.errors import Cancelled, InputError
+from compopt_gui.contract.errors import InputError
 from compopt_gui.contract.method import Axis, Curve, Line, Method, Plot
 from compopt_gui.contract.parameters import Parameters, option
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.solver import Job, Result, Solver, check_start
 from compopt_gui.contract.wording import count, number
+from compopt_gui.engines.motif.background import text_of
+from compopt_gui.engines.motif.copies import (
+    USUAL_WIDEST,
+    Purged,
+    copies_option,
+    purge,
+    purge_control,
+)
 from compopt_gui.engines.motif.frame import (
     CONFIDENT,
     INFORMATION,
     FoundMotif,
     MotifFrame,
     blank_frame,
+    describe_motif,
     motif_result,
     tell_chance,
+    tell_copies,
 )
-from compopt_gui.engines.motif.hunt import Hunt, Plan, Step
-from compopt_gui.engines.motif.refine import Model
+from compopt_gui.engines.motif.hunt import Chain, Hunt, Plan, Step
+from compopt_gui.engines.motif.placing import (
+    commonest_word,
+    with_copied_sites,
+    with_copied_sites_at_once,
+)
+from compopt_gui.engines.motif.refine import Fit, Model
 from compopt_gui.engines.motif.sequences import WIDEST, MotifSequences
 from compopt_gui.engines.motif.significance import against_control, erased, shuffled, tail_chance
 from compopt_gui.engines.motif.sites import consensus_of, counts_of, shares_of
+from compopt_gui.engines.motif.slices import until
 
 _SMALLEST_P = 1e-300
 _HOPEFUL, _PROVEN = -2.0, -math.log10(CONFIDENT)  # log10 evidence, between which it is in doubt
 _FEW_SHUFFLES = 4
-_SLOW_TO_SEED = 1_000_000  # letters
+_LIKELY_WIDTH = 8  # of the answer of a run that is cut short before it has a chain
 
 
 class Search(Parameters):
@@ -63,6 +79,17 @@ class Search(Parameters):
         None, "Search so many shuffled copies too; p is the share that do as well.", low=0,
         high=10_000, unset="a few, if in doubt", advanced=True,
     )  # fmt: skip
+    copies: Literal["once", "all"] | None = copies_option()
+
+
+class _Shown(NamedTuple):
+    """The search as its last whole step left it. A step that is cut short changes none of this."""
+
+    step: Step
+    chains: tuple[Chain, ...] = ()
+    leader: int = 0
+    evidence: float = -math.inf
+    found: tuple[FoundMotif, ...] = ()
 
 
 class Searcher(Solver[MotifSequences, Search]):
@@ -72,43 +99,94 @@ class Searcher(Solver[MotifSequences, Search]):
         super().__init__(job)
         self._plan = _plan(job)
         self._rng = np.random.default_rng(job.seed)
-        self._hunt = Hunt(job.instance, self._plan, self._rng)
         self._found: tuple[FoundMotif, ...] = ()
-        self._step: Step = "start", {"order": self._hunt.order}
+        self._described: list[Result] = []  # each of them, so that `result` is quick
         self._gains, self._record = 0, -math.inf
+        self._purged: Purged | None = None
+        self._control: MotifSequences | None = job.instance.control
+        self._control_copies: int | None = None
+        self._hunt: Hunt | None = None
+        self._shown = _Shown(("start", {}))
+        with until(job.interrupted):
+            if job.parameters.copies == "once":
+                plan = self._plan
+                self._purged = purge(
+                    job.instance,
+                    plan.narrowest,
+                    plan.widest,
+                    both=plan.both,
+                    interrupted=plan.interrupted,
+                )
+            self._hunt = Hunt(self._sequences, self._plan, self._rng)
+            self._shown = _Shown(("start", {"order": self._hunt.order}))
         self._course = self._steps()
 
+    @property
+    def _sequences(self) -> MotifSequences:
+        return self._purged.sequences if self._purged else self.job.instance
+
     def take(self, steps: int) -> int:
-        self._step = next(self._course)
-        if self._step[0] == "finish":
+        step = None
+        with until(self.job.interrupted):
+            step = next(self._course, None)
+        if step is None or (hunt := self._hunt) is None:
+            return 0
+        chains = tuple(Chain(one.fit, dropped=one.dropped) for one in hunt.chains)
+        self._shown = _Shown(step, chains, hunt.leader, hunt.evidence, self._found)
+        if step[0] == "finish":
             self.stopped = "converged"
-        elif self._hunt.chains and self._hunt.evidence > self._record + 0.5:
-            self._gains, self._record = self._gains + 1, self._hunt.evidence
+        elif hunt.evidence > self._record + 0.5:
+            self._gains, self._record = self._gains + 1, hunt.evidence
         return 1
 
     def _steps(self) -> Iterator[Step]:
-        sequences, given, first = self.job.instance, self.job.parameters, self._hunt
-        if len(sequences.letters) > _SLOW_TO_SEED:
-            yield self._step  # a time limit runs from the end of the first step
-        while True:
-            hunt = self._hunt
-            yield from hunt.steps(None if self._found else self._given_model())
+        """`sequences` lack the copies and the motifs found so far; `whole` lack only the motifs."""
+        whole, sequences, plan = self.job.instance, self._sequences, self._plan
+        hunt = first = self._hunt
+        while hunt is not None:
+            yield from hunt.steps(None if self._found else self._given_model(hunt.plan))
             p, shuffles = yield from self._test(sequences, hunt.evidence)
-            fit, width = hunt.best.fit, hunt.best.width
-            if sequences.control is not None:
-                p = max(p, against_control(sequences, fit.sites, width, both=self._plan.both))
-            p, evidence = max(p, _SMALLEST_P), _log10(hunt.evidence)
-            tested = replace(self._leading(), evidence=evidence, p_value=p, shuffles=shuffles)
-            self._found += (tested,)
-            if len(self._found) == given.motifs:
+            fit = hunt.best.fit
+            p = max(p, self._against_control(sequences, fit), _SMALLEST_P)
+            motif = _motif_of(fit)
+            if whole is not sequences:
+                motif = with_copied_sites(motif, fit.model, whole, sequences, **plan.scanning)
+            evidence = _log10(hunt.evidence)
+            motif = _turned(replace(motif, evidence=evidence, p_value=p, shuffles=shuffles))
+            self._found += (motif,)
+            self._described.append(describe_motif(self.job.instance, motif))
+            if len(self._found) == self.job.parameters.motifs:
                 break
-            sequences = erased(sequences, hunt.text, fit.model.profile, fit.sites)
-            if sequences.widest_motif < self._plan.narrowest:
+            rest = erased(sequences, hunt.text, fit.model.profile, fit.sites, plan.interrupted)
+            if rest.widest_motif < plan.narrowest:
                 break
+            if whole is sequences:
+                whole = rest
+            else:
+                text = text_of(whole, both=plan.both, interrupted=plan.interrupted)[0]
+                sites = motif.sites + motif.copied
+                whole = erased(whole, text, fit.model.profile, sites, plan.interrupted)
+            sequences = rest
             yield "erase", {"p": p}
-            self._hunt, self._record = Hunt(sequences, self._plan, self._rng), -math.inf
-        self._hunt = first
-        yield "finish", {"p": self._found[0].p_value}
+            hunt = self._hunt = Hunt(sequences, plan, self._rng)
+            self._record = -math.inf
+        if self._found:
+            self._hunt = first
+            yield "finish", {"p": self._found[0].p_value}
+
+    def _against_control(self, sequences: MotifSequences, fit: Fit) -> float:
+        """The p of a motif against the control, or 0 if there is none."""
+        both, interrupted = self._plan.both, self._plan.interrupted
+        if self._control is None:
+            return 0.0
+        if self._purged and self._control_copies is None:
+            self._control, self._control_copies = purge_control(
+                self.job.instance, self._plan.widest, both=both, interrupted=interrupted
+            )
+        width = len(fit.model.profile)
+        return against_control(
+            sequences, self._control, fit.sites, width, both=both, interrupted=interrupted
+        )
 
     def _test(
         self, sequences: MotifSequences, evidence: float
@@ -130,15 +208,14 @@ class Searcher(Solver[MotifSequences, Search]):
 
     def _by_chance(self, sequences: MotifSequences) -> float:
         """The evidence that the same hunt finds in a shuffled copy."""
-        hunt = Hunt(shuffled(sequences, self._rng), self._plan, self._rng)
+        hunt = Hunt(shuffled(sequences, self._rng, self._plan.interrupted), self._plan, self._rng)
         for _ in hunt.steps():
-            if self.job.interrupted():
-                break
+            pass
         return hunt.evidence
 
-    def _given_model(self) -> Model | None:
+    def _given_model(self, plan: Plan) -> Model | None:
         """The profile of the frame that the run starts from, cut or padded to an allowed width."""
-        start, plan = self.job.start, self._hunt.plan
+        start = self.job.start
         if not isinstance(start, MotifFrame) or not start.sites[start.leader].any():
             return None
         sites, width = start.sites[start.leader], int(start.widths[start.leader])
@@ -153,48 +230,69 @@ class Searcher(Solver[MotifSequences, Search]):
             shares_of(counts[first : first + wanted] + 0.5), 0.9, 0.5 if plan.both else 1.0, -1
         )
 
-    def _leading(self) -> FoundMotif:
-        """The best chain's sites, turned so that most of them are on the given strand."""
-        best = self._hunt.best
-        return FoundMotif(sites=_upright(best.fit.sites), width=best.width)
-
     def frame(self) -> MotifFrame:
-        hunt, (event, numbers) = self._hunt, self._step
-        if not hunt.chains:
-            return blank_frame(self.job.instance, step=self.steps, event=event, numbers=numbers)
-        leader, best = hunt.leader, self._leading()
+        (event, numbers), chains, leader, evidence, found = self._shown
+        copies = self._purged.copies if self._purged and len(self._purged.copies) else None
+        common: dict[str, Any] = {"step": self.steps, "event": event, "copies": copies}
+        if not chains:
+            return blank_frame(self.job.instance, numbers=numbers, **common)
+        fit = chains[leader].fit
+        best = found[0] if event == "finish" and copies is not None else _turned(_motif_of(fit))
         present = int(np.count_nonzero(best.sites))
-        sites = np.array([one.fit.sites for one in hunt.chains])
-        information = [math.nan if one.dropped else one.fit.information for one in hunt.chains]
-        values = {"information": hunt.best.fit.information, "evidence": _log10(hunt.evidence)}
+        sites = np.array([one.fit.sites * _orientation(one.fit.sites) for one in chains])
+        information = [math.nan if one.dropped else one.fit.information for one in chains]
         return MotifFrame(
-            step=self.steps,
-            event=event,
+            **common,
             numbers=numbers | {"chain": leader + 1, "width": best.width, "sites": present},
-            values=values,
+            values={"information": fit.information, "evidence": _log10(evidence)},
             notable=self._gains,
-            sites=_upright(sites),
-            widths=np.array([one.width for one in hunt.chains], np.int32),
+            sites=sites,
+            widths=np.array([one.width for one in chains], np.int32),
             information=np.array(information, np.float32),
             leader=leader,
             best=best,
-            found=self._found,
+            found=found,
         )
 
     def result(self) -> Result:
-        if not self._found and not self._hunt.chains:
-            raise Cancelled
         sequences, given = self.job.instance, self.job.parameters
-        result = motif_result(sequences, self._found or [self._leading()])
-        result["background_order"] = self._hunt.order
+        described = self._described or [describe_motif(sequences, self._untested())]
+        result = motif_result(sequences, described, self._purged)
+        if self._hunt is not None:
+            result["background_order"] = self._hunt.order
+        if self._control_copies is not None:
+            result["control_copies"] = self._control_copies
         if self.stopped and len(self._found) < given.motifs:
             result["warnings"] += [f"After {count(len(self._found), 'motif')} no room was left."]
         return result
 
+    def _untested(self) -> FoundMotif:
+        """The best motif at hand, before the first has been finished."""
+        whole, sequences, plan = self.job.instance, self._sequences, self._plan
+        fit = self._hunt.best_fit if self._hunt else None
+        if fit is None:
+            width = min(max(_LIKELY_WIDTH, plan.narrowest), plan.widest, sequences.widest_motif)
+            motif, model = commonest_word(sequences, width, optional=plan.optional), None
+        else:
+            motif, model = _motif_of(fit), fit.model
+        if whole is not sequences and (model or not plan.optional):
+            motif = with_copied_sites_at_once(motif, model, whole, sequences, **plan.scanning)
+        return _turned(motif)
 
-def _upright(sites: Array) -> Array:
-    """Sites, or rows of them, turned so that most are on the given strand."""
-    return np.where(np.sign(sites).sum(axis=-1, keepdims=True) < 0, -sites, sites)
+
+def _motif_of(fit: Fit) -> FoundMotif:
+    return FoundMotif(sites=fit.sites, width=len(fit.model.profile))
+
+
+def _orientation(sites: Array) -> int:
+    """The sign that puts most of the sites on the given strand."""
+    return -1 if np.sign(sites).sum() < 0 else 1
+
+
+def _turned(motif: FoundMotif) -> FoundMotif:
+    sign = _orientation(motif.sites)
+    copied = None if motif.copied is None else sign * motif.copied
+    return replace(motif, sites=sign * motif.sites, copied=copied)
 
 
 def _log10(nats: float) -> float:
@@ -228,7 +326,7 @@ def _suggest(sequences: MotifSequences, given: Search) -> Search:
     if given.width:
         given = replace(given, min_width=given.width, max_width=given.width)
     narrowest = given.min_width or max(2, min(6, given.max_width or 6, sequences.widest_motif))
-    widest = given.max_width or max(30, narrowest)
+    widest = given.max_width or max(USUAL_WIDEST, narrowest)
     is_aligned = sequences.lengths.max() <= narrowest  # the sequences are the sites themselves
     return given.filled(
         min_width=narrowest,
@@ -236,14 +334,18 @@ def _suggest(sequences: MotifSequences, given: Search) -> Search:
         chains=16 if narrowest == widest else 24,
         strands="both" if sequences.alphabet == "dna" and not is_aligned else "given",
         sites="one" if is_aligned else "zero-or-one",
+        copies="once",
     )
 
 
 def _sentence(sequences: MotifSequences, frame: MotifFrame) -> str:
     n, event = frame.numbers, frame.event
     if event == "start":
+        if "order" not in n:
+            return "The run was cut short before it had a background."
         chain = f"a Markov chain of order {n['order']}"
-        return f"The background is {chain}, tilted to each sequence's own letters."
+        background = f"The background is {chain}, tilted to each sequence's own letters."
+        return tell_copies(frame) + background
     word = consensus_of(sequences, counts_of(sequences, frame.best.sites, frame.best.width))
     motif, evidence = f"{word}, with {count(n['sites'], 'site')}", frame.values["evidence"]
     if event in ("erase", "finish"):
@@ -280,7 +382,7 @@ SEARCH = Method(
     parameters=Search,
     solver=Searcher,
     pseudocode=(
-        Line("B ← a background model", "start"),
+        Line("mask copies; B ← a background model", "start"),
         Line("repeat, from more words each time", "reseed"),
         Line("  seed by projection and branching", "seed reseed"),
         Line("  while chains gain, halving them"),

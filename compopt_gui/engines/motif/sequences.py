@@ -1,18 +1,21 @@
 """The sequences to search, with what is known about them beforehand."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from compopt_gui.contract.errors import InputError, check_limit
+from compopt_gui.contract.errors import InputError, Interrupted, check_limit, never
 from compopt_gui.contract.records import Array, Record
 from compopt_gui.contract.wording import shorten
 from compopt_gui.engines.alphabets import ALPHABETS
+from compopt_gui.engines.motif.slices import ranges
 
 MOST_LETTERS = 50_000_000
 MOST_SEQUENCES = 200_000
 MOST_SITES = 10_000_000  # over all chains
 WIDEST = 100
+_CACHED = 1 << 18  # letters whose arrays stay in the processor's cache
 
 
 class KnownMotif(Record):
@@ -90,15 +93,33 @@ class MotifSequences(Record):
     @cached_property
     def room(self) -> Array:
         """The width of the widest site that could start at each letter, up to 255."""
-        is_open = np.append(self.letters < self.size, False)
-        is_joined = is_open[:-1] & is_open[1:]
-        is_joined[self.offsets[self.offsets > 0] - 1] = False
-        room = is_open[:-1].astype(np.uint8)
-        for span in 1 << np.arange(8):  # `is_joined`: open from here to `span` letters on
-            further = room[span:] * is_joined[:-span]
-            room[:-span] += np.minimum(further, 255 - room[:-span])
-            is_joined[:-span] &= is_joined[span:].copy()
+        return self._room(never)
+
+    def _room(self, interrupted: Interrupted) -> Array:
+        room = np.empty(len(self.letters), np.uint8)
+        for first, last in ranges(0, len(room), _CACHED, interrupted):
+            is_open = self.letters[first : last + 255] < self.size
+            low, high = self.offsets.searchsorted([first, first + len(is_open)], "right")
+            room[first:last] = _run_lengths(is_open, self.offsets[low:high] - first)[: last - first]
         return room
+
+    def masking(self, intervals: Array, interrupted: Interrupted) -> "MotifSequences":
+        """The sequences with rows of (start, end) masked. These are in order, and disjoint."""
+        if not len(intervals):
+            return self
+        edges = np.concatenate([[0], intervals.ravel(), [len(self.letters)]])
+        letters = np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges)).view(np.uint8)
+        for first, last in ranges(0, len(letters), _CACHED, interrupted):
+            part = letters[first:last]
+            np.maximum(part * np.uint8(self.size), self.letters[first:last], out=part)
+        masked = replace(self, letters=letters, planted=None)
+        vars(masked)["room"] = masked._room(interrupted)
+        return masked
+
+    def with_room(self, other: "MotifSequences") -> "MotifSequences":
+        """`other`, whose masks are the same as these, spared working out its `room` again."""
+        vars(other).update(room=self.room, widest=self.widest)
+        return other
 
     @cached_property
     def widest(self) -> Array:
@@ -121,9 +142,14 @@ class MotifSequences(Record):
     def part(self, index: int) -> slice:
         return slice(self.offsets[index], self.offsets[index + 1])
 
+    def owners(self, positions: Array) -> Array:
+        """The sequence that holds each place in `letters`."""
+        return owners_of(self.offsets, positions)
+
     def spell(self, letters: Array) -> str:
         symbols = self.symbols + ("X" if self.alphabet == "protein" else "N")
-        return np.frombuffer(symbols.encode(), np.uint8)[letters].tobytes().decode()
+        table = symbols.encode().ljust(256)
+        return np.asarray(letters, np.uint8).tobytes().translate(table).decode()
 
     def fit(self, sites: Array, width: int) -> Array:
         """Whether each site lies inside its sequence and covers nothing masked."""
@@ -155,3 +181,19 @@ class MotifSequences(Record):
                 more = f" and {len(indices) - most:,} more" if len(indices) > most else ""
                 warnings.append(f"{cause} a site of width {width}, so left out: {named}{more}.")
         return warnings
+
+
+def owners_of(offsets: Array, positions: Array) -> Array:
+    return offsets.searchsorted(positions, "right") - 1
+
+
+def _run_lengths(is_open: Array, ends: Array) -> Array:
+    """How many places from each are open, up to 255 and up to the next of `ends`. By doubling."""
+    is_joined = is_open & np.append(is_open[1:], False)
+    is_joined[ends - 1] = False
+    run = is_open.astype(np.uint8)
+    for span in 1 << np.arange(8):  # `is_joined`: open from here to `span` letters on
+        further = run[span:] * is_joined[:-span].view(np.uint8)
+        run[:-span] += np.minimum(further, ~run[:-span])
+        is_joined[:-span] &= is_joined[span:].copy()
+    return run

@@ -92,9 +92,11 @@ def _encoded(entries: list[Entry], alphabet: str, options: MotifReading) -> Moti
     offsets = np.cumsum([0, *(len(entry.letters) for entry in entries)], dtype=np.int64)
     check_limit(offsets[-1], MOST_LETTERS, "letters")
     text = "".join(entry.letters for entry in entries).encode("ascii")
-    return MotifSequences(
+    sequences = MotifSequences(
         names=tuple(entry.name for entry in entries),
         letters=table[np.frombuffer(text, np.uint8)],
         offsets=offsets,
         alphabet=alphabet,
     )
+    _ = sequences.widest  # indexed now, so that no time limit has to wait for it
+    return sequences

@@ -18,6 +18,7 @@ from compopt_gui.engines.motif.frame import (
     FoundMotif,
     MotifFrame,
     blank_frame,
+    describe_motif,
     motif_result,
 )
 from compopt_gui.engines.motif.sampler import refusal
@@ -115,4 +116,4 @@ class MotifReplay(Replay):
     def result(self) -> Result:
         if self._best is None:
             raise InputError("No line holds a valid set of sites.")
-        return motif_result(self.instance, [self._best])
+        return motif_result(self.instance, [describe_motif(self.instance, self._best)])

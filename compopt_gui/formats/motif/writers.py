@@ -28,7 +28,7 @@ def _meme(sequences: MotifSequences, result: Result) -> Iterator[str]:
         yield f"\nMOTIF motif{number} {motif['consensus']}"
         yield (
             f"letter-probability matrix: alength= {sequences.size} w= {motif['width']} "
-            f"nsites= {len(motif['sites'])}"
+            f"nsites= {motif['counts'][0].sum()}"
         ) + (f" E= {motif['p_value']:.2e}" if "p_value" in motif else "")
         for row in shares_of(motif["counts"]).tolist():
             yield " ".join(f"{share:.7f}" for share in row)

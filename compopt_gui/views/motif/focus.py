@@ -27,6 +27,7 @@ class Shown:
     width: int
     chain: int | None = None
     picked: int | None = None  # the sequence that the user holds out
+    copied: Array | None = None  # a finished motif's sites in copies
 
     @property
     def sequences(self) -> MotifSequences:
@@ -72,7 +73,18 @@ class Shown:
                 profiles.append(self.profile[::-1, ::-1])
             own = np.bincount(sequences.letters[sequences.part(held)], minlength=sequences.size)
             profiles = [profile / (own[: sequences.size] + 1) for profile in profiles]
-        return chances_of(np.array([log_scores(sequences, held, one) for one in profiles]))
+        scores = np.array([log_scores(sequences, held, one) for one in profiles])
+        for first, last in self.copies_in(held).tolist():
+            scores[:, max(first - self.width + 1, 0) : last] = -np.inf
+        return chances_of(scores)
+
+    def copies_in(self, index: int) -> Array:
+        """Rows of (start, end), from 0, of a sequence's stretches that are masked as copies."""
+        frame, part = self.scene.frame, self.sequences.part(index)
+        if frame is None or frame.copies is None:
+            return np.zeros((0, 2), int)
+        first, last = frame.copies[:, 0].searchsorted([part.start, part.stop])
+        return frame.copies[first:last] - part.start
 
 
 class Focus(QObject):
@@ -119,8 +131,11 @@ class Focus(QObject):
         kind, _, place = choice.partition(" ")
         if choice == _BEST_SO_FAR or kind == "Motif":
             motif: FoundMotif = frame.found[int(place) - 1] if kind == "Motif" else frame.best
-            return Shown(scene, motif.sites, motif.width, picked=self._picked)
+            return Shown(scene, motif.sites, motif.width, picked=self._picked, copied=motif.copied)
         chain = int(place) - 1 if kind == "Chain" else frame.leader
+        if chain == frame.leader and frame.best.copied is not None:  # the run has ended
+            best = frame.best
+            return Shown(scene, best.sites, best.width, chain, self._picked, best.copied)
         return Shown(scene, frame.sites[chain], int(frame.widths[chain]), chain, self._picked)
 
 

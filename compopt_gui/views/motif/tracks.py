@@ -18,7 +18,7 @@ from compopt_gui.views.view import Key, tip
 _STRIP, _AXIS, _TALLEST_ROW = 54, 18, 40  # pixels
 _THIN_ROW = 4  # pixels, under which rows are plain lines
 _MOST_ROWS = 1000  # that are drawn
-_OTHER_MOTIFS = ("purple", "teal", "pink", "red", "yellow")
+_OTHER_MOTIFS = ("purple", "teal", "pink", "red")
 
 
 class Tracks(Sheet):
@@ -56,6 +56,8 @@ class Tracks(Sheet):
         keys += [Key(f"Motif {place}", colour, "box") for place, colour, *_ in self._others()[:5]]
         if self._has_masks:
             keys.append(Key("Masked", "muted", "box"))
+        if frame is not None and frame.copies is not None:
+            keys.append(Key("Copy", "yellow", "box"))
         has_chain = shown.chain is not None and len(frame.sites) > 1
         caption = f"Chain {(shown.chain or 0) + 1} of {len(frame.sites)}" if has_chain else ""
         self.label(caption, keys or tip("Scroll to zoom in on the letters", shown.scene))
@@ -155,6 +157,7 @@ class Tracks(Sheet):
                 easel.fill(
                     mapping.box(0, held, self.columns).adjusted(0, -0.5, 0, 0.5), "orange", 0.14
                 )
+            self._draw_copies(easel, rows)
             self._draw_planted(easel, rows)
             for _, ink, sites, width in self._others():
                 self._draw_sites(easel, rows, sites, width, ink)
@@ -165,6 +168,21 @@ class Tracks(Sheet):
                     outline = _arrow(mapping, held, self._earlier(), shown.width)
                     easel.line(outline, "orange", 1.2, dashed=True)
                 self._draw_sites(easel, np.array([held]), shown.sites, shown.width, "orange")
+
+    def _draw_copies(self, easel: Easel, rows: Array) -> None:
+        """A band over each copy, and the outline of a site in one, which is not counted."""
+        shown, mapping = self.shown, easel.mapping
+        if shown.scene.frame is None or (copies := shown.scene.frame.copies) is None:
+            return
+        owners = shown.sequences.owners(copies[:, 0])
+        seen = np.flatnonzero(np.isin(owners, rows))
+        seen = seen[:: 1 + len(seen) // (2 * _MOST_ROWS)]
+        spans = copies[seen] - shown.sequences.offsets[owners[seen], None]
+        for row, (first, last) in zip(owners[seen].tolist(), spans.tolist(), strict=True):
+            easel.fill(mapping.box(first, row + 0.14, last - first, 0.72), "yellow", 0.4)
+        if shown.copied is not None and mapping.scale[1] >= _THIN_ROW:
+            for row in rows[shown.copied[rows] != 0].tolist():
+                easel.line(_arrow(mapping, row, shown.copied[row], shown.width), "blue", 1.2)
 
     def _draw_planted(self, easel: Easel, rows: Array) -> None:
         """A frame around each true site, which a found site fills."""
@@ -211,6 +229,10 @@ class Tracks(Sheet):
         if 0 <= place < sequences.lengths[row]:
             letter = sequences.spell(sequences.letters[sequences.part(row)][place : place + 1])
             lines.append(f"Position {place + 1:,}: {letter}")
+        if any(first <= place < last for first, last in shown.copies_in(row).tolist()):
+            lines.append("A copy of earlier letters, so masked")
+        if shown.copied is not None and shown.copied[row]:
+            lines.append(f"Site in a copy: {tell_site(shown.copied[row], shown.width)}")
         if shown.scene.frame and shown.sites[row]:
             lines.append(f"Site: {tell_site(shown.sites[row], shown.width)}")
         if sequences.planted is not None and sequences.planted[row]:
