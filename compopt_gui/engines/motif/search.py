@@ -15,6 +15,7 @@ from compopt_gui.contract.solver import Job, Result, Solver, check_start
 from compopt_gui.contract.wording import count, number
 from compopt_gui.engines.motif.background import text_of
 from compopt_gui.engines.motif.copies import (
+    USUAL_NARROWEST,
     USUAL_WIDEST,
     Purged,
     copies_option,
@@ -325,7 +326,9 @@ def _plan(job: Job[MotifSequences, Search]) -> Plan:
 def _suggest(sequences: MotifSequences, given: Search) -> Search:
     if given.width:
         given = replace(given, min_width=given.width, max_width=given.width)
-    narrowest = given.min_width or max(2, min(6, given.max_width or 6, sequences.widest_motif))
+    narrowest = given.min_width or max(
+        2, min(USUAL_NARROWEST, given.max_width or WIDEST, sequences.widest_motif)
+    )
     widest = given.max_width or max(USUAL_WIDEST, narrowest)
     is_aligned = sequences.lengths.max() <= narrowest  # the sequences are the sites themselves
     return given.filled(
