@@ -36,6 +36,7 @@ class Option:
     file: bool = False  # the str may name a file, so the form offers to browse
     unset: str = "auto"  # what None means, as shown to the user
     when: tuple[str, tuple[Any, ...]] | None = None  # shown if that parameter has such a value
+    legacy: Any = None  # its value in a run that was saved before it existed, if not the default
     name: str = ""
     kind: type = str
     choices: tuple[str, ...] = ()

@@ -107,7 +107,8 @@ def _assemble(saved: dict[str, Any], method: Method) -> Run:
         raise TypeError("it has no result")
     # A parameter that a later release has dropped is still listed in the result.
     known = {k: v for k, v in saved["parameters"].items() if k in method.parameters.options()}
-    parameters = method.suggest(instance, method.parameters.of(known))
+    legacy = {name: option.legacy for name, option in method.parameters.options().items()}
+    parameters = method.suggest(instance, method.parameters.of(legacy | known))
     job = Job(instance, parameters, abs(int(saved["seed"])), saved["start"])
     recording = Recording()
     recording.adopt(
