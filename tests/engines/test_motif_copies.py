@@ -138,3 +138,13 @@ def test_a_copy_longer_than_one_extension_is_one_stretch():
     texts = [noise(rng, 40_000), noise(rng, 500)]
     result = co.solve("motif", [*texts, texts[0]], method="greedy", chains=1).result
     assert result["copy_regions"].tolist() == [[2, 1, 40_000]]
+
+
+def test_a_run_saved_without_the_parameter_counted_every_copy(tmp_path, monkeypatch):
+    path = CASES / "planted_with_copies.fasta"
+    run = co.solve("motif", path, method="gibbs", chains=2, copies="all")
+    older = {name: value for name, value in run.job.parameters.values().items() if name != "copies"}
+    with monkeypatch.context() as patch:
+        patch.setattr(type(run.job.parameters), "values", lambda _: older)
+        run.save(tmp_path / "old.corun")
+    assert co.load(tmp_path / "old.corun").job.parameters == run.job.parameters

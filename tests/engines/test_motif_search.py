@@ -173,6 +173,16 @@ def test_a_motif_that_the_control_has_too_is_not_significant(tmp_path):
     assert result["confident"] and "control" in result["null"]
 
 
+def test_a_motif_that_the_control_has_too_does_not_hide_one_that_it_lacks(tmp_path):
+    common = texts_of(planted(count=60, length=60, width=16, mutations=1))
+    special, control = planted(count=30, length=60, mutations=1, seed=9), tmp_path / "control.txt"
+    control.write_text("\n".join(common[30:]))
+    texts = list(map("".join, zip(common[:30], texts_of(special), strict=True)))
+    run = co.solve("motif", texts, control=control)
+    assert has(run.result, special.instance.planted_word) and run.result["confident"]
+    assert len(run.result["motifs"]) == 1 and run.result["consensus"] in run.sentence(run.frame(-1))
+
+
 @given(
     st.lists(st.text("AACGTN", max_size=30) | st.text("A", max_size=30), min_size=2, max_size=5),
     st.sampled_from([None, 2, 5]),

@@ -26,6 +26,7 @@ def copies_option() -> Any:
         None,
         "Whether a shared stretch much longer than a motif counts once, or each time.",
         advanced=True,
+        legacy="all",
     )
 
 
@@ -89,6 +90,7 @@ def _copies_among(
     if not (alignments[:, 4] >= SHORT).any():
         return np.zeros((0, 2), np.int64)
     kinds = np.maximum(alignments[:, 4], SHORT * _continues_a_copy(alignments, offsets))
+    heed(interrupted)
     is_copy = kinds == LONG
     long = _union(alignments[is_copy, :2], offsets)[0]
     if not (kinds == SHORT).any():

@@ -48,6 +48,7 @@ from compopt_gui.engines.motif.slices import until
 _SMALLEST_P = 1e-300
 _HOPEFUL, _PROVEN = -2.0, -math.log10(CONFIDENT)  # log10 evidence, between which it is in doubt
 _FEW_SHUFFLES = 4
+_MOST_SHARED = 4  # motifs that are passed over because the control has them too
 _LIKELY_WIDTH = 8  # of the answer of a run that is cut short before it has a chain
 
 
@@ -144,11 +145,14 @@ class Searcher(Solver[MotifSequences, Search]):
         """`sequences` lack the copies and the motifs found so far; `whole` lack only the motifs."""
         whole, sequences, plan = self.job.instance, self._sequences, self._plan
         hunt = first = self._hunt
+        shared = 0  # motifs that only the control keeps from being confident
         while hunt is not None:
             yield from hunt.steps(None if self._found else self._given_model(hunt.plan))
             p, shuffles = yield from self._test(sequences, hunt.evidence)
             fit = hunt.best.fit
-            p = max(p, self._against_control(sequences, fit), _SMALLEST_P)
+            controlled = min((shared + 1) * self._against_control(sequences, fit), 1.0)
+            shared += p <= CONFIDENT < controlled
+            p = max(p, controlled, _SMALLEST_P)
             motif = _motif_of(fit)
             if whole is not sequences:
                 motif = with_copied_sites(motif, fit.model, whole, sequences, **plan.scanning)
@@ -156,7 +160,8 @@ class Searcher(Solver[MotifSequences, Search]):
             motif = _turned(replace(motif, evidence=evidence, p_value=p, shuffles=shuffles))
             self._found += (motif,)
             self._described.append(describe_motif(self.job.instance, motif))
-            if len(self._found) == self.job.parameters.motifs:
+            first = hunt if self._reported()[0] == len(self._found) - 1 else first
+            if len(self._found) == self.job.parameters.motifs + min(shared, _MOST_SHARED):
                 break
             rest = erased(sequences, hunt.text, fit.model.profile, fit.sites, plan.interrupted)
             if rest.widest_motif < plan.narrowest:
@@ -172,8 +177,17 @@ class Searcher(Solver[MotifSequences, Search]):
             hunt = self._hunt = Hunt(sequences, plan, self._rng)
             self._record = -math.inf
         if self._found:
-            self._hunt = first
+            self._hunt, reported = first, self._reported()
+            self._found = tuple(self._found[place] for place in reported)
+            self._described = [self._described[place] for place in reported]
             yield "finish", {"p": self._found[0].p_value}
+
+    def _reported(self) -> list[int]:
+        """The places of the motifs to report. With a control, the confident ones come first."""
+        places = list(range(len(self._found)))
+        if self._control is not None:
+            places.sort(key=lambda place: not self._described[place]["confident"])
+        return places[: self.job.parameters.motifs]
 
     def _against_control(self, sequences: MotifSequences, fit: Fit) -> float:
         """The p of a motif against the control, or 0 if there is none."""
@@ -257,7 +271,8 @@ class Searcher(Solver[MotifSequences, Search]):
 
     def result(self) -> Result:
         sequences, given = self.job.instance, self.job.parameters
-        described = self._described or [describe_motif(sequences, self._untested())]
+        described = [self._described[place] for place in self._reported()]
+        described = described or [describe_motif(sequences, self._untested())]
         result = motif_result(sequences, described, self._purged)
         if self._hunt is not None:
             result["background_order"] = self._hunt.order

@@ -49,7 +49,7 @@ class ChainChart(Chart):
         if scene and scene.run:
             frames: list[Any] = [kept.frame for kept in scene.run.recording.kept]
             by_sweeps = scene.method.name in ("greedy", "gibbs")
-            self._sweep = int(np.count_nonzero(frames[0].sites[0])) if by_sweeps else 1
+            self._sweep = max(int(np.count_nonzero(frames[0].sites[0])), 1) if by_sweeps else 1
             self.x_label = "Iteration" if by_sweeps else "Step"
             self._x = np.array([frame.step for frame in frames]) / self._sweep
             self._table = np.full((len(frames), max(len(f.information) for f in frames)), np.nan)
