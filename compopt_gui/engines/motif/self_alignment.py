@@ -19,7 +19,7 @@ from compopt_gui.contract.errors import Interrupted
 from compopt_gui.contract.records import Array
 from compopt_gui.engines.casts import i64, u64
 from compopt_gui.engines.jit import inline, kernel, scalars
-from compopt_gui.engines.motif.slices import segments
+from compopt_gui.engines.motif.slices import letters_per_slice, ranges, segments
 
 # An alignment's kind: a motif could account for it; it goes beyond any motif; it goes far beyond.
 MOTIF_SIZED, SHORT, LONG = 0, 1, 2
@@ -99,7 +99,8 @@ def self_alignments(
         np.zeros((_DIAGONALS, 2), np.int64),
         scalars(aligned_to=0, skip_to=0, long_to=0, tries=0, found=0),
     )
-    index, rows = _empty_index(len(letters), size), np.empty((2 * _BUCKET * _SLICE, 5), np.int64)
+    index = _empty_index(len(letters), size, interrupted)
+    rows = np.empty((2 * _BUCKET * _SLICE, 5), np.int64)
     found = [rows[:0]]
     for table in segments(offsets, np.arange(count), _SLICE, interrupted):
         written = _align_segments(aligner, index, criteria, thresholds, table, rows)
@@ -107,14 +108,16 @@ def self_alignments(
     return np.concatenate(found)
 
 
-def _empty_index(letters: int, size: int) -> _Index:
+def _empty_index(letters: int, size: int, interrupted: Interrupted) -> _Index:
     """Seeds are just heavy enough for chance hits to be few, and on a large input are sampled."""
     bits, lightest, heaviest = (2, 6, 15) if size == 4 else (5, 3, 6)
     weight = min(max(round(1.2 * math.log(letters + 1, size)), lightest), heaviest)
     places = [place for place, mark in enumerate(_SEED) if mark == "1"][:weight]
     pattern = sum(((1 << bits) - 1) << bits * place for place in places)
     every = 1 if letters < 300_000 else 2 if letters < 1_000_000 else 4
-    buckets = np.zeros((1 << (letters // every // 2).bit_length(), _BUCKET), np.uint32)
+    buckets = np.empty((1 << (letters // every // 2).bit_length(), _BUCKET), np.uint32)
+    for first, last in ranges(0, len(buckets), letters_per_slice(), interrupted):
+        buckets[first:last] = 0  # lazy zeros would all be paged in by the first slice
     return _Index(buckets, pattern, places[-1] + 1, bits, every - 1)
 
 
