@@ -1,7 +1,7 @@
 """The search for real work: a motif at a time, each with its significance."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
@@ -33,7 +33,7 @@ from compopt_gui.engines.motif.frame import (
     tell_chance,
     tell_copies,
 )
-from compopt_gui.engines.motif.hunt import Chain, Hunt, Plan, Step
+from compopt_gui.engines.motif.hunt import Hunt, Plan, Step
 from compopt_gui.engines.motif.placing import (
     commonest_word,
     with_copied_sites,
@@ -88,7 +88,8 @@ class _Shown(NamedTuple):
     """The search as its last whole step left it. A step that is cut short changes none of this."""
 
     step: Step
-    chains: tuple[Chain, ...] = ()
+    fits: Sequence[Fit] = ()  # of each chain
+    information: Sequence[float] = ()  # NaN for a chain that has dropped out
     leader: int = 0
     evidence: float = -math.inf
     found: tuple[FoundMotif, ...] = ()
@@ -133,12 +134,13 @@ class Searcher(Solver[MotifSequences, Search]):
             step = next(self._course, None)
         if step is None or (hunt := self._hunt) is None:
             return 0
-        chains = tuple(Chain(one.fit, dropped=one.dropped) for one in hunt.chains)
-        self._shown = _Shown(step, chains, hunt.leader, hunt.evidence, self._found)
+        fits, evidence = [one.fit for one in hunt.chains], hunt.evidence
+        information = [math.nan if one.dropped else one.fit.information for one in hunt.chains]
+        self._shown = _Shown(step, fits, information, hunt.leader, evidence, self._found)
         if step[0] == "finish":
             self.stopped = "converged"
-        elif hunt.evidence > self._record + 0.5:
-            self._gains, self._record = self._gains + 1, hunt.evidence
+        elif evidence > self._record + 0.5:
+            self._gains, self._record = self._gains + 1, evidence
         return 1
 
     def _steps(self) -> Iterator[Step]:
@@ -246,23 +248,23 @@ class Searcher(Solver[MotifSequences, Search]):
         )
 
     def frame(self) -> MotifFrame:
-        (event, numbers), chains, leader, evidence, found = self._shown
+        (event, numbers), fits, information, leader, evidence, found = self._shown
         copies = self._purged.copies if self._purged and len(self._purged.copies) else None
         common: dict[str, Any] = {"step": self.steps, "event": event, "copies": copies}
-        if not chains:
+        if not fits:
             return blank_frame(self.job.instance, numbers=numbers, **common)
-        fit = chains[leader].fit
+        fit = fits[leader]
         best = found[0] if event == "finish" and copies is not None else _turned(_motif_of(fit))
         present = int(np.count_nonzero(best.sites))
-        sites = np.array([one.fit.sites * _orientation(one.fit.sites) for one in chains])
-        information = [math.nan if one.dropped else one.fit.information for one in chains]
+        sites = np.array([one.sites for one in fits])
+        sites *= _orientation(sites)
         return MotifFrame(
             **common,
             numbers=numbers | {"chain": leader + 1, "width": best.width, "sites": present},
             values={"information": fit.information, "evidence": _log10(evidence)},
             notable=self._gains,
             sites=sites,
-            widths=np.array([one.width for one in chains], np.int32),
+            widths=np.array([len(one.model.profile) for one in fits], np.int32),
             information=np.array(information, np.float32),
             leader=leader,
             best=best,
@@ -300,9 +302,9 @@ def _motif_of(fit: Fit) -> FoundMotif:
     return FoundMotif(sites=fit.sites, width=len(fit.model.profile))
 
 
-def _orientation(sites: Array) -> int:
-    """The sign that puts most of the sites on the given strand."""
-    return -1 if np.sign(sites).sum() < 0 else 1
+def _orientation(sites: Array) -> Array:
+    """The sign that puts most of the sites on the given strand, for each row of them."""
+    return np.where(np.sign(sites).sum(axis=-1, keepdims=True) < 0, np.int32(-1), np.int32(1))
 
 
 def _turned(motif: FoundMotif) -> FoundMotif:
