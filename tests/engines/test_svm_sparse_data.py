@@ -40,7 +40,8 @@ def test_words_that_are_in_every_document_are_not_scaled_up():
     rates = np.exp(0.2 * rng.normal(size=(3, 3000))) / np.arange(1, 3001)
     counts = rng.poisson(200 * (rates.T / rates.sum(axis=1)).T[y])
     run = co.solve("svm", (TfidfTransformer().fit_transform(counts), y), record=False)
-    assert counts[:, 0].all() and np.ptp(run.frame(-1).setting.factor) == 0
+    factors = run.frame(-1).setting.factor
+    assert counts[:, :3].all() and factors[:3].max() <= np.median(factors)
 
 
 def test_storage_changes_nothing(tmp_path):

@@ -79,7 +79,7 @@ def descent_of(roads: Roads, tour: Array) -> Descent:
 @kernel
 def _measure(roads: Roads, descent: Descent) -> None:
     if len(descent.tour) > 1:
-        descent.now[0].length = value_of(roads.wide, tour_length(roads, descent.tour))
+        descent.now[0].length = tour_length(roads, descent.tour)
 
 
 def descend(

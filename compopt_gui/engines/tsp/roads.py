@@ -10,7 +10,7 @@ from compopt_gui.engines.jit import inline
 from compopt_gui.engines.tsp.cities import Cities
 from compopt_gui.engines.tsp.metrics import Metric, measure
 from compopt_gui.engines.tsp.route import CLOSED, Route, fixed_edges
-from compopt_gui.engines.tsp.sums import Sum, Wide, difference, plus
+from compopt_gui.engines.tsp.sums import Sum, Wide, difference, plus, value_of
 
 # A table of distances pays while it fits in the cache, and for longer where they need sines.
 _TABLE_UP_TO, _GLOBE_TABLE_UP_TO = 300, 1500
@@ -75,7 +75,12 @@ def is_fixed(roads: Roads, origin: int, destination: int) -> bool:
 
 
 @inline
-def tour_length(roads: Roads, tour: Array) -> Sum:
+def tour_length(roads: Roads, tour: Array) -> float:
+    return value_of(roads.wide, length_sum(roads, tour))
+
+
+@inline
+def length_sum(roads: Roads, tour: Array) -> Sum:
     """The report's Algorithm 2.2."""
     total = difference(roads.wide, 0.0, 0.0)
     for place in range(len(tour)):

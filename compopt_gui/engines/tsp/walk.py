@@ -16,7 +16,7 @@ from compopt_gui.engines.rng import generators, shuffle, uniform
 from compopt_gui.engines.tsp.cities import NO_EDGES, Cities
 from compopt_gui.engines.tsp.frame import TourFrame, remeasured, tour_result
 from compopt_gui.engines.tsp.moves import Move, apply, edges_at, move_at, propose
-from compopt_gui.engines.tsp.roads import Roads, roads_of, tour_length
+from compopt_gui.engines.tsp.roads import Roads, length_sum, roads_of
 from compopt_gui.engines.tsp.route import CLOSED, with_hub
 from compopt_gui.engines.tsp.sums import Sum, Wide, difference, plus, value_of
 
@@ -98,7 +98,7 @@ def settle(roads: Roads, rules: Rules, walk: Walk) -> None:
     """Take in a tour that no move led to."""
     now = walk.now[0]
     now.length, now.error, now.made_a = 0.0, 0.0, -1
-    _add_to_length(roads.wide, now, tour_length(roads, walk.tour))
+    _add_to_length(roads.wide, now, length_sum(roads, walk.tour))
     note_if_best(rules, walk)
 
 
