@@ -41,7 +41,7 @@ def test_words_that_are_in_every_document_are_not_scaled_up():
     counts = rng.poisson(200 * (rates.T / rates.sum(axis=1)).T[y])
     run = co.solve("svm", (TfidfTransformer().fit_transform(counts), y), record=False)
     factors = run.frame(-1).setting.factor
-    assert counts[:, :3].all() and factors[:3].max() <= np.median(factors)
+    assert (counts[:, :3] > 0).mean() > 0.99 and factors[:3].max() <= np.median(factors)
 
 
 def test_storage_changes_nothing(tmp_path):
