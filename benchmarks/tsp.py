@@ -1,7 +1,7 @@
 """TSPLIB instances, shuffled, on one thread; gaps are to the published optima. fast-tsp is given
 its distance matrix ready made, scaled down where it would pass 16 bits. Our time is the whole
-unrecorded `solve` from coordinates, with the candidates and the bound; its time limit is four
-fifths of the time that is aimed at, which leaves room for those. The two large instances run with
+unrecorded `solve` from coordinates, with the candidates and the bound, under a limit of 0.47 times
+the peer's. The two large instances run with
 default effort, beside one run of elkai (LKH) on the far smaller pr2392."""
 
 import csv
@@ -74,7 +74,7 @@ def _elkai() -> float:
 
 
 def _million() -> None:
-    co.solve("tsp", co.example("tsp", "uniform", cities=1_000_000), time_limit=3)
+    co.solve("tsp", co.example("tsp", "uniform", cities=1_000_000), time_limit=14)
 
 
 def _gaps(gaps) -> str:
@@ -85,7 +85,7 @@ def rows() -> Iterator[Row]:
     _ours("pr1002", tours=2)
     for allowed in (1.0, 4.0):
         seconds, gaps, _ = zip(
-            *(_ours(name, time_limit=0.4 * allowed) for name in _MEDIUM), strict=True
+            *(_ours(name, time_limit=0.47 * allowed) for name in _MEDIUM), strict=True
         )
         theirs = [_fast_tsp(name, allowed) for name in _MEDIUM]
         yield Row(
@@ -103,7 +103,7 @@ def rows() -> Iterator[Row]:
         yield Row(name, seconds, "elkai on pr2392", elkai, notes=notes)
     began = perf_counter()
     memory = peak_memory(_million)
-    notes = "Recorded, with 3 s of search after the set-up"
+    notes = "Recorded, under a limit of 14 s"
     yield Row("1,000,000 random cities", perf_counter() - began, memory=memory, notes=notes)
     _ours("gr48", method="exact")
     small = [name for name, row in _published().items() if int(row["cities"]) <= 150]
