@@ -76,15 +76,19 @@ def is_rule(cells: list[str]) -> bool:
     return all(map(_RULE.fullmatch, filter(None, cells)))
 
 
-def is_remark(cells: list[str], width: int) -> bool:
-    """A line that starts with # or %, unless it is a full row whose name merely does."""
+def is_remark(cells: list[str], width: int, *, sign_may_be_name: bool = False) -> bool:
+    """A line that starts with # or %, unless it is a full row whose name merely does.
+
+    The sign alone may be a name in a CSV file, below the first full row.
+    """
     if not cells[0].startswith(REMARKS) or SHEET_ERROR.match(cells[0]):
         return False
     ending = cells[-1:] if cells[0][1:2] == " " else cells[1:]
-    return cells[0] in REMARKS or len(cells) != width or not any(map(is_number, ending))
+    is_marker = cells[0] in REMARKS and not sign_may_be_name
+    return is_marker or len(cells) != width or not any(map(is_number, ending))
 
 
-def top_rows(rows: Iterable[tuple[int, str]]) -> tuple[list[Row], list[Row]]:
+def top_rows(rows: Iterable[tuple[int, str]], *, is_csv: bool) -> tuple[list[Row], list[Row]]:
     """The first rows, and apart from them the remarks among them."""
     seen: list[Row] = []
     plain = size = 0
@@ -95,7 +99,12 @@ def top_rows(rows: Iterable[tuple[int, str]]) -> tuple[list[Row], list[Row]]:
         if plain == _SAMPLE_ROWS or (plain > 10 and size > _SAMPLE_CHARACTERS):
             break
     width = Counter(len(row.cells) for row in seen[-5:]).most_common(1)[0][0] if seen else 0
-    remarks = [row for row in seen if is_remark(row.cells, width)]
+    remarks, is_begun = [], False
+    for one in seen:
+        if is_remark(one.cells, width, sign_may_be_name=is_csv and is_begun):
+            remarks.append(one)
+        elif len(one.cells) == width:
+            is_begun = True
     lines = {row.line for row in remarks}
     return [row for row in seen if row.line not in lines], remarks
 

@@ -69,11 +69,12 @@ def read_table(source: Source, options: TableOptions | None = None) -> Table:
     with source.naming():
         rows, remarks = _filled_rows(source, text, separator)
         end = len(rows.texts) - _count_notes(rows, remarks, separator)
-        top, top_remarks = layout.top_rows(islice(zip(rows.lines, rows.texts, strict=True), end))
+        numbered, is_csv = zip(rows.lines, rows.texts, strict=True), separator == "comma"
+        top, top_remarks = layout.top_rows(islice(numbered, end), is_csv=is_csv)
         if not top:
             raise InputError("There is no data in it.")
         first, header = layout.beginning(top, top_remarks, options.header)
-        data = _data_rows(rows, slice(rows.place(top[first]), end), header, remarks)
+        data = _data_rows(rows, slice(rows.place(top[first]), end), header, remarks, is_csv)
     above = tuple(_told(row.cells) for row in top[:first] if row is not header)
     below = tuple(_told(cells_in(row)) for row in rows.texts[end:])
     table = Table(
@@ -136,13 +137,16 @@ def _count_notes(rows: _Rows, remarks: list[int], separator: str | None) -> int:
     return notes and len(rows.texts) - last[-notes]
 
 
-def _data_rows(rows: _Rows, span: slice, header: Row | None, remarks: list[int]) -> _Rows:
+def _data_rows(
+    rows: _Rows, span: slice, header: Row | None, remarks: list[int], is_csv: bool
+) -> _Rows:
     """The rows in that span, but for remarks, and the header where joined files repeat it."""
     kept = np.zeros(len(rows.texts), bool)
     kept[span] = True
     width = len(cells_in(rows.texts[span.start]))
     for row in remarks:
-        kept[row] &= row == span.start or not layout.is_remark(cells_in(rows.texts[row]), width)
+        is_remark = layout.is_remark(cells_in(rows.texts[row]), width, sign_may_be_name=is_csv)
+        kept[row] &= row == span.start or not is_remark
     heading = header and rows.texts[rows.place(header)]
     for where, batch in batches(rows.texts if header else []):
         if heading in batch:
