@@ -29,7 +29,7 @@ FOR_OTHER_PROGRAMS = {
 }
 NAMES = {
     "remarks": ["50% off", "#1", "% a", "b # c", "100%", "#x y"],
-    "signs": ["%", "#", "a", "b", "c", "d"],
+    "signs": ["%", "#", "a", "p max", "c", "d"],
     "separators": ["a,b", "c;d", "e\tf", "g|h", "two words", "1,5 kg"],
     "quotes": ['5" pipe', '"q"', "O'Hara", "'x", "(y)", "a -> b"],
     "formulas": ["=SUM(1)", "-x", "+1 a", "@home", "<b>&amp;", "a:b=c"],

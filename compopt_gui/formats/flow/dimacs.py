@@ -14,7 +14,7 @@ from compopt_gui.engines.flow.network import MOST_ARCS, MOST_EXACT, MOST_VERTICE
 from compopt_gui.formats.flow.listing import Listing, Vertices, capacity_in
 from compopt_gui.formats.source import Source, pieces
 
-PROBLEM_LINE = re.compile(r"^[ \t]*p[ \t]+max\b", re.MULTILINE | re.IGNORECASE)
+PROBLEM_LINE = re.compile(r"^[ \t]*p[ \t]+max(?!\S)", re.MULTILINE | re.IGNORECASE)
 _ARC = np.dtype([("kind", "S2"), ("tail", "i4"), ("head", "i4"), ("capacity", "i8")])
 _SURPLUS = 10_000  # arcs past the promised number, which are still counted
 _ROLES = {"s": "source", "t": "sink"}
