@@ -404,3 +404,9 @@ def test_a_noisy_disc_is_cut_out_by_every_kind_of_method():
 def test_the_check_says_what_is_wrong(answer, reason):
     verdict = check(solve([(0, 2, 3), (2, 1, 2)], "auto").instance, None, answer)
     assert (verdict.valid, verdict.reason) == (False, reason)
+
+
+def test_check_states_an_imbalance_too_small_for_the_printed_figures():
+    network = (["s", "a", "s"], ["a", "t", "t"], [5e4, 5e4, 1e-7])
+    verdict = co.check("flow", network, {"flows": [40000.5 + 1e-8, 40000.5, 0]})
+    assert not verdict["valid"] and verdict["reason"].endswith("which differ by 1e−08.")

@@ -101,7 +101,10 @@ def check_flows(
     if wrong.any():
         v = int(wrong.argmax())
         verb = "loses" if inflow[v] > outflow[v] else "creates"
-        amounts = f"{number(inflow[v], 12)} comes in and {number(outflow[v], 12)} goes out"
+        entering, leaving = number(inflow[v], 12), number(outflow[v], 12)
+        amounts = f"{entering} comes in and {leaving} goes out"
+        if entering == leaving:
+            amounts += f", which differ by {number(abs(inflow[v] - outflow[v]), 3)}"
         return Verdict(False, value, f"Vertex {network.name(v)} {verb} flow: {amounts}.")
     return Verdict(True, value)
 
