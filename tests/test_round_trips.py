@@ -30,7 +30,7 @@ FOR_OTHER_PROGRAMS = {
 NAMES = {
     "remarks": ["50% off", "#1", "% a", "b # c", "100%", "#x y"],
     "signs": ["%", "#", "a", "p max", "c", "d"],
-    "separators": ["a,b", "c;d", "e\tf", "g|h", "two words", "1,5 kg"],
+    "separators": ["a,b", "c;d", "e\tf", "g|h", "two words", "1,5"],
     "quotes": ['5" pipe', '"q"', "O'Hara", "'x", "(y)", "a -> b"],
     "formulas": ["=SUM(1)", "-x", "+1 a", "@home", "<b>&amp;", "a:b=c"],
     "numbers": ["3", "007", "1e5", "0", "-1", "2.5"],

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from string import ascii_letters
 
@@ -32,6 +33,7 @@ def _pattern(decimal: str, group: str) -> re.Pattern[str]:
     )
 
 
+_PROOFS = 50  # cells that are asked for the decimal mark
 _NUMBER = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
 _PLAIN = str.maketrans({"−": "-", "∞": "inf"} | dict.fromkeys("," + _SPACES, ""))
 
@@ -46,15 +48,17 @@ def is_missing(cell: str) -> bool:
 
 
 def decimal_mark(marked: Iterable[str]) -> tuple[str | None, str]:
-    """The mark that the cells with a point or comma prove, if any, and one that is in doubt."""
-    doubtful = ""
+    """The mark that most of the first cells with a point or comma prove, or else one in doubt."""
+    doubtful, proved = "", Counter[str]()
     for cell in marked:
         readings = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
-        if len(readings) == 1:
-            return readings[0], ""
-        if readings and "," not in doubtful:
+        if len(readings) == 1:  # one such cell is not enough, as it may be a name
+            proved.update(readings)
+            if proved.total() == _PROOFS:
+                break
+        elif readings and "," not in doubtful:
             doubtful = cell
-    return None, doubtful
+    return (proved.most_common(1)[0][0], "") if proved else (None, doubtful)
 
 
 def with_points(text: str, decimal: str) -> str:

@@ -40,7 +40,7 @@ def _summary(sequences: MotifSequences, result: Result) -> list[tuple[str, str]]
     ]
     if result.get("copies"):
         stretches = count(result["copies"], "stretch", "stretches")
-        lines.append(("Copies", f"{stretches} of {result['copied_letters']:,} letters, masked"))
+        lines.append(("Copies", f"{stretches}, {result['copied_letters']:,} letters"))
     if result.get("control_copies"):
         stretches = count(result["control_copies"], "stretch", "stretches")
         lines.append(("Control copies", f"{stretches}, masked"))

@@ -49,6 +49,22 @@ def test_copies_in_noise_are_counted_and_make_no_motif(kind):
     assert result["copies"] == copies and not result["confident"]
 
 
+@pytest.mark.parametrize("length", [20, 24, 30])
+def test_duplicated_short_reads_make_no_motif(length):
+    rng = np.random.default_rng(length)
+    reads = [noise(rng, length) for _ in range(40)]
+    result = search([*reads, reads[0], reads[0]])
+    assert result["copies"] == 2 and not result["confident"]
+
+
+@pytest.mark.parametrize("changes", [0, 0.15, 0.4])
+def test_a_list_of_sites_is_no_set_of_copies(changes):
+    rng = np.random.default_rng(0)
+    word = noise(rng, 22)
+    result = search([diverged(rng, word, changes, 0) for _ in range(25)], width=22)
+    assert result["confident"] and len(result["sites"]) >= 23 and result["copies"] <= 2
+
+
 def test_near_duplicate_proteins_make_no_motif():
     rng = np.random.default_rng(2)
     texts = [noise(rng, 120, PROTEIN) for _ in range(15)]
@@ -61,7 +77,7 @@ def test_the_reported_cases():
     assert has(result, "^TGACGTCATC$") and result["confident"] and result["copies"] == 2
     run = co.solve("motif", CASES / "noise_with_copies.fasta", effort=0)
     assert not run.result["confident"]
-    assert ("Copies", "7 stretches of 1,400 letters, masked") in api.summary(run)
+    assert ("Copies", "7 stretches, 1,400 letters") in api.summary(run)
 
 
 def test_cebpa_comes_before_alu(data):

@@ -77,7 +77,7 @@ def find_copies(
 
 def _criteria(widest: int, both: bool) -> Criteria:
     width = max(widest, USUAL_WIDEST)
-    return Criteria(both, width, 5 * width // 3, min(width, max(2 * widest, _SHORTEST_RECORD)))
+    return Criteria(both, width, 5 * width // 3, _SHORTEST_RECORD)
 
 
 def _copies_among(
