@@ -159,3 +159,31 @@ def test_a_program_is_the_same_far_from_the_origin(seed, x_origin, t_origin):
     far = Route.of(solve({"Q": quadratic, "A": a, "q": q, **moved}))
     found = blend(far.solutions, far.place(near.knots[1:-1] + t_origin)) - origin
     assert found == pytest.approx(near.solutions[1:-1], abs=1e-3)
+
+
+def distant_program(seed, rows, x_origin, t_origin):
+    """A program and the same far away. Its entries are sixteenths, so nothing is rounded."""
+    rng, origin = RNG(seed), np.full(4, x_origin)
+    sizes = (4, 4), (rows, 4), 4, rows
+    root, a, c, q = (np.round(16 * rng.normal(size=size)) / 16 for size in sizes)
+    quadratic, b = root @ root.T + np.eye(4) / 8, -rng.integers(1, 17, rows) / 16
+    near = {"Q": quadratic, "c": c, "A": a, "b": b, "q": q}
+    return near, near | {"c": c - quadratic @ origin, "b": b + a @ origin - t_origin * q}
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("rows", [5, 10])
+@pytest.mark.parametrize(("x_origin", "t_origin"), [(1.7e12, 0), (0, 1.7e12), (1.7e12, 1.7e12)])
+def test_knots_at_times_in_milliseconds_are_right_to_the_last_digit(seed, rows, x_origin, t_origin):
+    given, moved = distant_program(seed, rows, x_origin, t_origin)
+    near, run = solve(given, at=0), co.solve("paths", moved, at=t_origin)
+    assert_valid(run)
+    for key, origin in (("knots", t_origin), ("solutions", x_origin)):
+        assert run.result[key][1:-1] - origin == pytest.approx(near[key][1:-1], abs=5e-4)
+    landed = run.result["interior_point"]["solution"] - x_origin
+    assert landed == pytest.approx(near["solution"], abs=1e-3)
+
+
+def test_a_path_within_the_last_digits_of_t_is_refused():
+    with pytest.raises(co.InputError, match="last digits of t"):
+        solve(distant_program(0, 10, 0, 1.7e15)[1])

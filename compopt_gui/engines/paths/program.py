@@ -22,6 +22,7 @@ from compopt_gui.engines.paths.formulation import (
 )
 from compopt_gui.engines.paths.frame import Terms, pseudocode
 from compopt_gui.engines.paths.instances import Instance, ParametricProgram
+from compopt_gui.engines.paths.origin import Origin, may_be_far, origin_among, recentred
 from compopt_gui.engines.paths.route import Route
 from compopt_gui.engines.paths.tracer import path_method
 from compopt_gui.engines.qp.general import GeneralProgram
@@ -38,6 +39,8 @@ _SPOILT = (
     "rounding spoils the path {}, since some rows of A are almost dependent. Make them exactly "
     "so, or leave out that range of t."
 )
+_FEWEST_ULPS = 200  # values of t that a path must span
+_COARSE = "its knots differ only in the last digits of t. Subtract a typical value from t."
 
 TERMS = Terms(
     symbol="t",
@@ -64,13 +67,13 @@ class ProgramParameters(PathParameters):
 
 class Program(Formulation):
     terms = TERMS
+    _feasible: list[float]
+    _multipliers: dict[float, Array]
 
     def __init__(self, job: Job[ParametricProgram, ProgramParameters]) -> None:
         super().__init__(job)
-        given, self._program = job.parameters, job.instance
         self._units = units_of_x(job.instance.a, job.interrupted)
-        self._low = -math.inf if given.t_min is None else given.t_min
-        self._high = math.inf if given.t_max is None else given.t_max
+        self._move_to(None)
         self._a = job.instance.a  # as it is traced
         self._forget()
         self.size = len(job.instance.c) + len(job.instance.b) // 4
@@ -78,14 +81,52 @@ class Program(Formulation):
 
     def knots(self) -> Iterator[Knot]:
         """They end before the first that misses the optimality conditions."""
+        self._recentre()
         is_narrowed = self._narrow()
-        for knot, miss in self._checked():
+        for knot, miss in self._restored():
             if not miss <= _SOUND:
                 self.unresolved = _SPOILT.format(f"near {equation('t', knot.parameter)}")
                 return
             if knot.last and is_narrowed:
                 self.unresolved = _SPOILT.format("at the ends of the feasible range")
             yield knot
+
+    def _move_to(self, origin: Origin | None) -> None:
+        """Trace from now on with x and t measured from this origin, or else as they were given."""
+        given, program = self.job.parameters, self.job.instance
+        self._program = recentred(program, origin, self.job.interrupted) if origin else program
+        self._origin, shift = origin, origin.t if origin else 0.0
+        self._low = -math.inf if given.t_min is None else given.t_min - shift
+        self._high = math.inf if given.t_max is None else given.t_max - shift
+        self._at = None if given.at is None else given.at - shift
+
+    def _recentre(self) -> None:
+        """Move the origin to a knot of a first, rough path, if that lies far away."""
+        if not may_be_far(self._program):
+            return
+        rough = [Origin(knot.solution, knot.parameter) for knot in self._traced()]
+        self._forget()
+        if origin := origin_among(self._program, rough, self.job.interrupted):
+            self._move_to(origin)
+            if not self._rehearse():  # rows that agree only to the input's rounding, say
+                self._move_to(None)
+
+    def _restored(self) -> Iterator[tuple[Knot, float]]:
+        """The checked knots in the input's coordinates, at least a last digit of t apart."""
+        if self._origin is None:
+            yield from self._checked()
+            return
+        program, (x0, t0), checked = self.job.instance, self._origin, list(self._checked())
+        if 0 < checked[-1][0].parameter - checked[0][0].parameter < _FEWEST_ULPS * math.ulp(t0):
+            self.unresolved = _COARSE
+            return
+        multipliers, self._multipliers, t = self._multipliers, {}, -math.inf
+        self._feasible = [end + t0 for end in self._feasible]
+        for knot, miss in checked:
+            t, x = max(knot.parameter + t0, math.nextafter(t, math.inf)), knot.solution + x0
+            self._multipliers[t] = multipliers[knot.parameter]
+            objective = float(x @ (program.quadratic @ x / 2 + program.c))
+            yield knot._replace(parameter=t, solution=x, objective=objective), miss
 
     def _narrow(self) -> bool:
         """Keep to the range of t that stray entries in A do not spoil; say if there is one.
@@ -105,7 +146,7 @@ class Program(Formulation):
         for inset in _INSETS if knots else ():
             margin = inset * (knots[-1] - knots[0])
             self._low, self._high = knots[0] + margin, knots[-1] - margin
-            if (at := self.job.parameters.at) is not None and knots[0] <= at <= knots[-1]:
+            if (at := self._at) is not None and knots[0] <= at <= knots[-1]:
                 self._low, self._high = min(self._low, at), max(self._high, at)
             if self._rehearse():
                 return True
@@ -127,7 +168,7 @@ class Program(Formulation):
     def _forget(self) -> None:
         self.failure = None
         self._feasible = [np.nan, np.nan]  # the ends, where they are found
-        self._multipliers: dict[float, Array] = {}
+        self._multipliers = {}
         self._previous: Knot | None = None
         self._worth = 0.0  # the largest size of the objective so far
 
@@ -174,15 +215,17 @@ class Program(Formulation):
 
     def landing(self, value: float) -> Landing:
         program = self._program
-        rows = self._a, program.b + value * program.q
+        x0, t0 = self._origin or (0.0, 0.0)
+        rows = self._a, program.b + (value - t0) * program.q
         quadratic, c = magnified(self._worth, program.quadratic, program.c)
         solver = InteriorPoint(quadratic, c, inequalities=rows, feasible=True)
-        return solver, lambda now: (now.x, NO_INTERCEPT)
+        return solver, lambda now: (now.x + x0, NO_INTERCEPT)
 
     def value_of(self, at: float, result: Result) -> float | None:
         first, last = result["knots"][[0, -1]]
         beyond = abs(at - np.clip(at, first, last))
-        return at if beyond <= 1e-11 * (last - first + abs(at)) else None
+        size = last - first + abs(at if self._at is None else self._at)
+        return at if beyond <= max(1e-11 * size, math.ulp(at)) else None
 
     def extend(self, result: Result, route: Route) -> None:
         multipliers = [self._multipliers[t] for t in route.knots.tolist()]
@@ -254,7 +297,7 @@ class Program(Formulation):
 
     def _wanted(self) -> list[float]:
         """Values that the path should reach if it can."""
-        return np.clip([0, self.job.parameters.at or 0], self._low, self._high).tolist()
+        return np.clip([0, self._at or 0], self._low, self._high).tolist()
 
     def _margin(self, first: float, last: float) -> float:
         return _MARGIN * (last - first if last - first > 1e-9 * abs(last) else max(abs(last), 4))
