@@ -480,3 +480,12 @@ def test_the_talk_s_experiment(data, seed):
     landed = {one["name"]: one["class"] for one in result["placed"]}
     assert (landed["HBAZ_CAPHI"], landed["HBT_PIG"]) == ("alpha", "beta")
     assert [landed[name] for name in landed if name.startswith("LGB")] == ["globin"] * 17
+
+
+@pytest.mark.parametrize(("dimensions", "missing"), [(2, 0.86), (3, 0.8), (3, 0.72)])
+def test_a_noisy_table_with_most_pairs_missing_keeps_its_size(dimensions, missing):
+    truth = pdist(cloud(120, dimensions=dimensions))
+    result = co.solve("embed", spoiled(squareform(truth), missing=missing, noise=0.1)).result
+    ratios = pdist(result["coordinates"]) / truth
+    assert np.median(ratios) == pytest.approx(1, abs=0.015)
+    assert np.median(np.abs(ratios - 1)) < 0.04

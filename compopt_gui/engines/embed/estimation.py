@@ -34,6 +34,8 @@ from compopt_gui.engines.scaling import classical_scaling
 _RUNG_GAP, _RUNG_STEPS = 2e-3, 200
 _PATIENCE, _SLOW_GAP = 1000, 1e-3  # splitting that has not come so far by then gives way to Newton
 _FEW = 1 / 8  # of all distances: with fewer, the trace shrinks a noisy picture by a tenth or more
+_FEW_IF_RIGID = 1 / 3  # the same, where the pairs are ample to fix the points:
+_RIGID = 2  # so many to each coordinate
 _CRAWLING = 0.2  # connectivity over mean degree
 _TOP_RUNG = 0.97  # of one more than the most pairs at an object, about where K collapses
 
@@ -233,7 +235,9 @@ class Unfolder(_WithLadder):
 def _solver(job: Job[Objects, KernelEstimation]) -> _WithLadder:
     found = survey(job)
     objects, sample, given = job.instance, found.sample, job.parameters
-    is_thin = len(sample.pairs) < _FEW * sample.fitted * (sample.fitted - 1) / 2
+    is_rigid = len(sample.pairs) >= _RIGID * given.dimensions * sample.fitted
+    share = _FEW_IF_RIGID if is_rigid else _FEW
+    is_thin = len(sample.pairs) < share * sample.fitted * (sample.fitted - 1) / 2
     is_thin &= not (objects.squared or objects.sequences or sample.thinned)
     unfolds = (found.is_local or is_thin) and given.penalty is None and sample.given.any()
     if unfolds or found.is_sparse:
