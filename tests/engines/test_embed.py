@@ -295,6 +295,15 @@ def test_noisy_near_neighbours_give_a_flat_map(cases):
     assert all(frame.event in lit and run.sentence(frame) for frame in frames)
 
 
+def test_a_fit_by_stress_that_is_cut_short_in_one_dimension_still_gives_a_map(cases):
+    run = co.solve("embed", cases / "embed/noisy_neighbours.csv", iterations=5)
+    solver = run.method.solver(run.job)
+    solver.take(3)
+    result, points = solver.result(), np.loadtxt(cases / "embed/noisy_neighbours.points.txt")
+    assert median_error(points[[int(name[1:]) for name in result["names"]]], result) < 0.1
+    assert result["rank"] == 2 and check(run.instance, None, result).valid
+
+
 @pytest.mark.parametrize(
     ("size", "dimensions", "pairs", "wrong"),
     [(200, 1, "nearest", 0), (200, 3, "nearest", 0), (200, 2, "nearest", 0.03),

@@ -226,6 +226,9 @@ class Unfolder(_WithLadder):
         return min(self.kernel.factor.shape[1], asked) if is_tested else asked
 
     def conclude(self) -> Result:
+        if self.fit and not self.ending and (start := self.fit.next_start()):
+            untried = self._kernel_of(start.points * self.fit.unit)
+            self._best = min(self._best, untried, key=lambda kernel: kernel.misfit)
         if self.kernel is not self._best:
             self.show(self._best)
         early = [] if self.ending == "converged" else ["The fit ended before it had settled."]

@@ -143,6 +143,12 @@ class Stress:
         is_ahead = not self.converged and self.best.error > _POOR and self._is_needed(self.current)
         return self.current if is_ahead else self.best
 
+    def next_start(self) -> Layout | None:
+        """Classical scaling of the paths in one more dimension, if the answer so far is poor."""
+        answer = self.answer
+        is_promising = answer.error > _POOR and answer.rank < self._most_rank
+        return self._start(answer.rank + 1) if is_promising else None
+
     def _is_needed(self, higher: Layout) -> bool:
         """Whether a further dimension fits better than it would by its freedom alone."""
         is_credible = self.is_tested(higher.rank) or self.best.error > _POOR / 2
