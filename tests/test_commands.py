@@ -15,6 +15,7 @@ from PIL import Image
 
 import compopt_gui as co
 from compopt_gui import problems
+from compopt_gui.runs import archive
 
 RING = ("tsp", "--example", "ring:cities=12", "--method", "annealing")
 NO_DISPLAY = {k: v for k, v in os.environ.items() if "DISPLAY" not in k and k != "QT_QPA_PLATFORM"}
@@ -260,3 +261,8 @@ def test_a_run_that_cannot_be_laid_out_is_refused_by_render(compopt, monkeypatch
     monkeypatch.setattr("compopt_gui.cli.render.layout_for", lambda *_: [][0])
     status, _, err = compopt("render", tmp_path / "a.corun", tmp_path / "a.png")
     assert status == 2 and "damaged" in err
+
+
+def test_a_closed_pipe_is_no_damage_to_a_saved_run():
+    with pytest.raises(BrokenPipeError), archive.distrusting("run"):
+        raise BrokenPipeError

@@ -97,7 +97,7 @@ def distrusting(kind: str) -> Iterator[None]:
     """Whatever a malformed file causes inside becomes one clear error."""
     try:
         yield
-    except InputError:
+    except (InputError, BrokenPipeError):  # the second is of what we write, not of what we read
         raise
     except MALFORMED as error:
         cause = shorten(str(error), 200)

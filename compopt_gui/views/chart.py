@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
-from compopt_gui.contract.method import Axis, Curve
+from compopt_gui.contract.method import Axis, Curve, Plot
 from compopt_gui.contract.records import Array
 from compopt_gui.contract.wording import number
 from compopt_gui.views.easel import NOTE, Easel
@@ -50,6 +50,18 @@ def _heights(axis: Axis, values: Any) -> Array:
     return np.log10(np.where(values > 0, values, np.nan)) if axis.log else values
 
 
+def _with_data(plots: Sequence[Plot], series: dict[str, Array]) -> list[Plot]:
+    """The plots without the curves and axes that have nothing to draw, such as a missing bound."""
+
+    def filled(axis: Axis) -> Axis:
+        heights = (_heights(axis, series.get(curve.key, ())) for curve in axis.curves)
+        kept = (c for c, y in zip(axis.curves, heights, strict=True) if np.isfinite(y).any())
+        return axis._replace(curves=tuple(kept))
+
+    rows = ([one for one in map(filled, filter(None, plot)) if one.curves] for plot in plots)
+    return [Plot(*axes) for axes in rows if axes]
+
+
 class Chart(PlotView):
     title = "Progress"
     legend_above = True
@@ -76,14 +88,17 @@ class Chart(PlotView):
         if shown != self._shown and not waiting:
             self._shown, self._refreshed = shown, perf_counter() + _REFRESH_SECONDS
             series = run.recording.series() if run else {}
-            axes = [axis for plot in scene.method.plots for axis in plot if axis]
+            rows: Sequence[Plot] = scene.method.plots
+            if run and run.result:
+                rows = _with_data(rows, series) or rows
+            axes = [axis for plot in rows for axis in plot if axis]
             traces = {
                 axis: [
                     Trace(c, series["step"], series[c.key]) for c in axis.curves if c.key in series
                 ]
                 for axis in axes
             }
-            self.plot_traces(scene.method.plots, traces)
+            self.plot_traces(rows, traces)
             if not same_run:
                 self.reset_zoom()
         self.playhead, self.spots = (scene.frame.step, scene.frame.values) if run else (None, {})

@@ -107,3 +107,11 @@ def test_labels_are_laid_over_an_open_table_and_a_split_one_is_refused(user, tmp
     assert [key.label for key in user.view("2-D").legend] == ["new", "old", "Other"]
     user.open(tmp_path / "split.csv")
     assert "do not connect" in user.tab.input_panel.notice.text
+
+
+def test_the_chart_leaves_out_bounds_that_a_fit_by_stress_does_not_have(user, cases):
+    user.go_to_tab("embed")
+    user.open(cases / "embed" / "noisy_neighbours.csv")
+    user.run()
+    drawn = [curve.label for axis in user.view("Progress").traces for curve in axis.curves]
+    assert drawn == ["Upper bound"]
