@@ -39,8 +39,8 @@ def test_the_network_shows_flow_then_the_cut(flow):
     assert (flow.result["Maximum flow"], view.caption) == ("24", "Flow 24, cut 24")
     assert flow.ink(view, "orange") > 300 and flow.ink(view, "blue") > 4 * blue
     flow.go_to_step(1)
-    arrows, _ = view.drawn
     assert flow.ink(view, "orange") == 0 and flow.ink(view, "purple") > 100
+    arrows, _ = view.drawn  # by the paint that `ink` forces
     assert {view.tag(arrows, i) for i in np.flatnonzero(arrows.amounts)} == {"6/10", "6/6", "6/9"}
     assert view.describe(view.points[:2].mean(axis=0)) == "Arc 1: s → a\nFlow 6 of 10, room 4"
 
