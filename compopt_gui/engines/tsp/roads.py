@@ -18,7 +18,7 @@ _TABLE_UP_TO, _GLOBE_TABLE_UP_TO = 300, 1500
 
 class Roads(NamedTuple):
     table: Array  # empty where distances are measured from `xyz`
-    xyz: Array
+    xyz: Array | None  # None for a walk with a table, which then compiles no metric
     metric: int
     rounded: bool
     symmetric: bool
@@ -47,7 +47,7 @@ def roads_of(cities: Cities, route: Route | None = None, order: Array | None = N
             fixed[city, int(fixed[city, 0] not in (-1, other))] = other
     metric, hub = int(Metric[cities.metric]), None if route is None else cities.count
     flags = bool(cities.rounded), cities.symmetric, bool(cities.is_wide) or None
-    return Roads(table, xyz, metric, *flags, fixed, hub)
+    return Roads(table, None if table.size and route is None else xyz, metric, *flags, fixed, hub)
 
 
 @inline
@@ -57,12 +57,17 @@ def _is_hub(hub: int | None, i: Any, j: Any) -> bool:
 
 @inline
 def distance(roads: Roads, origin: int, destination: int) -> float:
-    i, j = u32(origin), u32(destination)
+    return _distance(roads, roads.xyz, u32(origin), u32(destination))
+
+
+@inline
+def _distance(roads: Roads, xyz: Array | None, i: Any, j: Any) -> float:
+    if xyz is None:
+        return roads.table[i, j]
     if len(roads.table):
         return roads.table[i, j]
     if _is_hub(roads.hub, i, j):
         return 0.0
-    xyz = roads.xyz
     p, q = (xyz[i, 0], xyz[i, 1], xyz[i, 2]), (xyz[j, 0], xyz[j, 1], xyz[j, 2])
     return measure(roads.metric, roads.rounded, p, q)
 
